@@ -1,0 +1,144 @@
+"""What the stages say to each other. No message holds a pickle, and none is trusted to be timely."""
+
+import enum
+from typing import Any, Literal, TypeVar
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+WIRE_VERSION = 1
+
+Image = NDArray[np.uint8]
+Floats = NDArray[np.float32]
+MatchOutcome = Literal["same", "different", "unsure"]
+
+
+class State(enum.StrEnum):
+    PENDING = "pending"
+    LIVE = "live"
+    SPOOF = "spoof"
+    NO_FACE = "no_face"
+    MULTIPLE_FACES = "multiple_faces"
+    POOR_QUALITY = "poor_quality"
+    DIFFERENT_PERSON = "different_person"
+    STALE = "stale"
+    ENDED = "ended"
+
+
+class Problem(enum.StrEnum):
+    """Why there is nothing to judge. The value is the hint that the person is given."""
+
+    NO_FACE = "no_face"
+    MULTIPLE_FACES = "multiple_faces"
+    TOO_DARK = "too_dark"
+    BACKLIT = "backlit"
+    BLURRED = "blurred"
+    TOO_FAR = "too_far"
+    TOO_NEAR = "too_near"
+    TURNED_AWAY = "turned_away"
+    COVERED = "covered"
+    FROZEN = "frozen"
+    LOOPING = "looping"
+
+    @property
+    def state(self) -> State:
+        if self in (Problem.NO_FACE, Problem.MULTIPLE_FACES):
+            return State(self.value)
+        return State.POOR_QUALITY
+
+
+class Break(enum.StrEnum):
+    """Why the face could not be followed, so that it may now be someone else's."""
+
+    FACE_LOST = "face_lost"
+    FACE_JUMPED = "face_jumped"
+    FACE_CROSSED = "face_crossed"
+    PICTURE_CUT = "picture_cut"
+    VIDEO_GAP = "video_gap"
+    RECONNECTED = "reconnected"
+
+
+class Stamp(msgspec.Struct, frozen=True):
+    """Where an observation came from, and when.
+
+    `link` counts the session's connections and `epoch` the fresh starts within one; work from an
+    older pair is refused. Every break raises the epoch. `breaks` is the session's running total,
+    repeated on every message so that losing one message cannot erase a break. `at_s` is when the
+    newest frame arrived, on the broker's clock.
+    """
+
+    session: str
+    link: int = 0
+    epoch: int = 0
+    at_s: float = 0.0
+    breaks: int = 0
+    last_break: Break | None = None
+
+
+class Wants(msgspec.Struct, frozen=True):
+    """What the session asks of ingest beyond the crops."""
+
+    context: bool = False  # the verdict is in doubt: a wide crop with every burst
+    portrait: bool = False  # a face match is due
+    poses: bool = False  # a challenge is running
+
+
+class Sighting(msgspec.Struct, frozen=True):
+    """Sent past the queues when the epoch or the problem changes, then each second of a problem."""
+
+    stamp: Stamp
+    problem: Problem | None
+
+
+class Pose(msgspec.Struct, frozen=True):
+    """The head at one moment. Positive yaw is a turn to the person's own left."""
+
+    at_s: float
+    yaw: float
+
+
+class Poses(msgspec.Struct, frozen=True):
+    """Head poses in time order, sent past the queues while a challenge runs."""
+
+    stamp: Stamp
+    poses: tuple[Pose, ...]
+
+
+class Burst(msgspec.Struct, frozen=True):
+    """Consecutive frames of one face. Bursts `index - 1` and `index` of an epoch are a window."""
+
+    stamp: Stamp
+    index: int
+    # From ingest, I420 crops: uint8 (frames, px * 3 / 2, px).
+    # From an LBP worker, their vectors: float32 (frames, values).
+    frames: np.ndarray
+    context: np.ndarray | None = None  # the wide crop, when one is due: uint8 RGB (px, px, 3)
+    context_index: int | None = None  # the newest burst of this epoch with one, this one included
+    portrait: np.ndarray | None = None  # the aligned face, when wanted: uint8 RGB (112, 112, 3)
+
+
+Observation = Burst | Sighting | Poses
+
+_T = TypeVar("_T")
+_DTYPES = {"uint8": np.uint8, "float32": np.float32}
+
+
+def _pack_array(array: np.ndarray) -> tuple[str, tuple[int, ...], memoryview]:
+    return array.dtype.name, array.shape, np.ascontiguousarray(array).reshape(-1).data.cast("B")
+
+
+def _unpack_array(_: type, packed: Any) -> np.ndarray:
+    dtype, shape, data = packed
+    if dtype not in _DTYPES:
+        raise ValueError(f"arrays of {dtype} are not sent")
+    return np.frombuffer(data, _DTYPES[dtype]).reshape(shape)
+
+
+def encode(message: object) -> bytes:
+    return msgspec.msgpack.encode(message, enc_hook=_pack_array)
+
+
+def decode(data: bytes, kind: type[_T]) -> _T:
+    """Raises `msgspec.DecodeError` for bytes that are no `kind`. Arrays come back read-only."""
+    return msgspec.msgpack.decode(data, type=kind, dec_hook=_unpack_array)

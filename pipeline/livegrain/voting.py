@@ -1,0 +1,38 @@
+"""From scores to a window's vote, and from votes to a majority. Higher always means live."""
+
+from collections.abc import Iterable
+
+import msgspec
+
+from livegrain.messages import State
+
+VOTING_WINDOWS = 5
+
+
+class VoteRule(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """Fuses a window's texture and context scores. It is stored in the model bundle."""
+
+    threshold: float = 0.0
+    texture_weight: float = 1.0
+    context_weight: float = 0.0
+    doubt_margin: float = 1.0  # a score less than this far above the threshold is in doubt
+
+    @property
+    def needs_context(self) -> bool:
+        return self.context_weight != 0
+
+    def score(self, texture: float, context: float) -> float:
+        return self.texture_weight * texture + self.context_weight * context
+
+    def accepts(self, score: float) -> bool:
+        return score >= self.threshold
+
+
+def majority(votes: Iterable[bool | None], positions: int) -> State:
+    """`live` or `spoof` on a strict majority of `positions`. None, a missing vote, is neither."""
+    cast = list(votes)
+    if 2 * cast.count(True) > positions:
+        return State.LIVE
+    if 2 * cast.count(False) > positions:
+        return State.SPOOF
+    return State.PENDING

@@ -1,0 +1,22 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """Real footage and reference data, which are kept out of the repository."""
+    if not (SHARED / "corpus").is_dir():
+        pytest.skip("needs real footage in ../shared, beside the checkout")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def corpus(shared):
+    return shared / "corpus"

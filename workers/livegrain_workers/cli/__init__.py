@@ -1,0 +1,51 @@
+"""The `livegrain` command.
+
+Each subcommand is a module here with `add_arguments(parser)` and `run(args) -> int`. The first
+line of its docstring is its help. Heavy imports stay inside `run`, so that `--help` is instant.
+"""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from pkgutil import iter_modules
+
+from livegrain.errors import LivegrainError
+
+INTERRUPTED = 130
+
+
+def complain(error: object) -> None:
+    print("livegrain:", " ".join(str(error).split()), file=sys.stderr)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="livegrain", description="Continuous face liveness for browser sessions."
+    )
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for found in iter_modules(__path__):
+        if found.name.startswith("_"):
+            continue
+        module = import_module(f"{__name__}.{found.name}")
+        text = module.__doc__ or ""
+        command = commands.add_parser(found.name, help=text.partition("\n")[0], description=text)
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    args = _parser().parse_args(argv)
+    try:
+        return int(args.run(args))
+    except LivegrainError as error:
+        complain(error)
+        return 1
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        # The reader, such as `head`, has all it wants. Python would complain again at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
