@@ -1,0 +1,1 @@
+"""Offline work on labelled footage: reading it, fitting models and measuring them."""

@@ -1,0 +1,74 @@
+"""A labelled piece of footage, and the words that people use for its label and its split."""
+
+import re
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+LIVE = "live"
+Split = Literal["train", "dev", "test"]
+
+
+class Clip(msgspec.Struct, frozen=True):
+    """A video, a still or a folder of numbered frames. None means that a field is not known."""
+
+    path: Path
+    label: str  # "live", or the kind of attack
+    subject: str | None = None
+    site: str | None = None
+    split: Split | None = None
+    device: str | None = None
+    lighting: str | None = None
+    dataset: str | None = None
+    max_frames: int | None = None  # a protocol may allow only the start of the video
+
+    @property
+    def is_live(self) -> bool:
+        return self.label == LIVE
+
+
+def _meanings(**words: str) -> dict[str, str]:
+    return {word: meaning for meaning, text in words.items() for word in text.split()}
+
+
+_LABELS = _meanings(
+    live="live real bonafide genuine authentic client realface liveface realaccess",
+    attack="attack fake spoof spoofed spoofing impostor imposter presentationattack notlive",
+    print="print printed photo paper printedphoto",
+    replay="replay screen display videoreplay screenreplay",
+    mask="mask papermask 3dmask siliconemask",
+)
+_SPLITS = _meanings(
+    train="train training",
+    dev="dev devel development val valid validation",
+    test="test testing",
+)
+LABEL_HELP = (
+    "use live (or real, bona fide, genuine), attack (or fake, spoof), print, replay, mask, "
+    "or attack:KIND for a kind of your own"
+)
+
+
+def squash(text: str) -> str:
+    """`Bona-Fide ` and `bonafide` are one word."""
+    return re.sub(r"[\W_]+", "", text.casefold())
+
+
+def parse_label(text: str) -> str | None:
+    """`live` or an attack kind; None for a word that could be a misspelling of either."""
+    general, _, kind = text.partition(":")
+    if kind.strip() and _LABELS.get(squash(general)) == "attack":
+        known = _LABELS.get(squash(kind))
+        return None if known == LIVE else known or kind.strip().casefold()
+    word = squash(text)
+    for spelling in (word, word.removesuffix("s"), re.sub("(attack|spoof)s?$", "", word)):
+        meaning = _LABELS.get(spelling)
+        if meaning and not (meaning == LIVE and spelling not in (word, word.removesuffix("s"))):
+            return meaning
+    return None
+
+
+def parse_split(text: str) -> Split | None:
+    split: Split | None = _SPLITS.get(squash(text))  # type: ignore[assignment]
+    return split
