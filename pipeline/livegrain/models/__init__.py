@@ -1,0 +1,1 @@
+"""Model bundles and the scorers that they hold."""

@@ -1,0 +1,61 @@
+"""The two networks of C&T-LSTM (Tables IV and V of the paper), and scoring with them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from livegrain.messages import Floats
+from livegrain.models.bundle import Arrays
+
+
+class Network(nn.Module):
+    """One size in `hidden` gives Table IV and two give Table V. Outputs are attack, then live."""
+
+    mean: Tensor
+    deviation: Tensor
+
+    def __init__(
+        self, values: int, hidden: Sequence[int], dropout: float = 0, input_dropout: float = 0
+    ) -> None:
+        super().__init__()
+        self.register_buffer("mean", torch.zeros(values))
+        self.register_buffer("deviation", torch.ones(values))
+        self.input_dropout = nn.Dropout(input_dropout)
+        self.dropout = nn.Dropout(dropout)
+        self.layers = nn.ModuleList(
+            nn.LSTM(inputs, units, batch_first=True)
+            for inputs, units in zip([values, *hidden], hidden, strict=False)
+        )
+        units = hidden[-1]
+        dense = [nn.Linear(units, units), nn.ReLU()] if len(hidden) > 1 else []
+        self.head = nn.Sequential(*dense, nn.Linear(units, 2))
+
+    def forward(self, windows: Tensor) -> Tensor:
+        """(batch, frames, values) to logits (batch, 2). The loss applies the log softmax."""
+        first, *rest = self.layers
+        steps = self.dropout(first(self.input_dropout((windows - self.mean) / self.deviation))[0])
+        for layer in rest:
+            steps = layer(steps)[0]
+        logits: Tensor = self.head(steps[:, -1])
+        return logits
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        """Weights in float16, which halves a bundle. The z-scores need float32."""
+        statistics = {name: b.cpu().numpy() for name, b in self.named_buffers()}
+        weights = {name: p.detach().cpu().half().numpy() for name, p in self.named_parameters()}
+        return statistics | weights
+
+
+class LstmScorer:
+    def __init__(self, arrays: Arrays) -> None:
+        hidden = [arrays[k].shape[1] for k in sorted(arrays) if k.endswith("weight_hh_l0")]
+        self._network = Network(len(arrays["mean"]), hidden).eval()
+        self._network.load_state_dict({k: torch.tensor(v) for k, v in arrays.items()})
+
+    @torch.inference_mode()
+    def __call__(self, windows: Floats) -> Floats:
+        logits = self._network(torch.tensor(windows))
+        scores: Floats = (logits[:, 1] - logits[:, 0]).numpy()
+        return scores
