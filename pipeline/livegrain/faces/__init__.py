@@ -1,0 +1,1 @@
+"""Finding, following, checking and recognising the face in a stream of frames."""

@@ -1,0 +1,34 @@
+"""Where a face is, in a frame's pixels."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from livegrain.messages import Floats
+
+
+class Box(NamedTuple):
+    """A square about its centre. A face's box runs from brow to chin and cheek to cheek."""
+
+    x: float
+    y: float
+    side: float
+
+    def scaled(self, factor: float) -> "Box":
+        return Box(self.x, self.y, self.side * factor)
+
+    def distance(self, other: "Box") -> float:
+        """Between the centres, in units of this box's side."""
+        return math.hypot(self.x - other.x, self.y - other.y) / self.side
+
+    def towards(self, other: "Box", share: float) -> "Box":
+        return Box(*(a + (b - a) * share for a, b in zip(self, other, strict=True)))
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Face:
+    """`points` is (6, 2): eye, eye, nose tip, mouth, ear, ear; each pair from the picture's left."""
+
+    box: Box
+    score: float
+    points: Floats

@@ -1,0 +1,62 @@
+"""The crops that models see. Changing their geometry invalidates every trained bundle."""
+
+from typing import NamedTuple, cast
+
+import cv2
+
+from livegrain.faces.box import Box
+from livegrain.messages import Image
+from livegrain.spec import ContextSpec
+from livegrain.video import Frame
+
+
+class Region(NamedTuple):
+    """A rectangle inside a frame. Every value is even, so it falls on whole chroma samples."""
+
+    left: int
+    top: int
+    width: int
+    height: int
+
+
+def square_in(frame: Frame, box: Box) -> Region:
+    """`box` moved, and if need be shrunk, to lie inside the frame. Padding would be texture."""
+    side = min(box.side, frame.width, frame.height)
+    return rectangle_in(frame, Box(box.x, box.y, side))
+
+
+def rectangle_in(frame: Frame, box: Box) -> Region:
+    """`box` moved inside the frame, and cut only along an axis where it does not fit."""
+    side = max(2, 2 * round(box.side / 2))
+    width, height = min(side, frame.width), min(side, frame.height)
+    left = min(max(2 * round((box.x - width / 2) / 2), 0), frame.width - width)
+    top = min(max(2 * round((box.y - height / 2) / 2), 0), frame.height - height)
+    return Region(left, top, width, height)
+
+
+def resample(
+    frame: Frame, region: Region, width: int, height: int, interpolation: int | None = None
+) -> Frame:
+    """`region` at another, even, size. No pixel outside it is read."""
+    if interpolation is None:
+        interpolation = cv2.INTER_AREA if region.width > width else cv2.INTER_LINEAR
+
+    def plane(pixels: Image, step: int) -> Image:
+        left, top, columns, rows = (value // step for value in region)
+        part = pixels[top : top + rows, left : left + columns]
+        size = (width // step, height // step)
+        return cast(Image, cv2.resize(part, size, interpolation=interpolation))
+
+    planes = plane(frame.y, 1), plane(frame.u, 2), plane(frame.v, 2)
+    return Frame(frame.time_s, frame.arrived_s, *planes)
+
+
+def face_crop(frame: Frame, box: Box, px: int) -> Image:
+    """The face's box as I420: uint8 (px * 3 / 2, px)."""
+    return resample(frame, square_in(frame, box), px, px).i420()
+
+
+def wide_crop(frame: Frame, box: Box, spec: ContextSpec) -> Image:
+    """The face and its surroundings: uint8 RGB (size_px, size_px, 3)."""
+    region = square_in(frame, box.scaled(spec.scale))
+    return resample(frame, region, spec.size_px, spec.size_px).rgb()

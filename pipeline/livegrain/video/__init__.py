@@ -1,0 +1,6 @@
+"""Frames in one pixel format, whether they come from a camera, a file or a picture."""
+
+from livegrain.video.files import duration_s, read_frames
+from livegrain.video.frame import MAX_PIXELS, Frame
+
+__all__ = ["MAX_PIXELS", "Frame", "duration_s", "read_frames"]

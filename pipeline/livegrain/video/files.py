@@ -1,0 +1,154 @@
+"""Video files as streams of frames. Only one frame is held at a time."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import av
+import cv2
+from av.container import InputContainer
+
+from livegrain.errors import InputError
+from livegrain.video.frame import MAX_PIXELS, Frame
+from livegrain.video.stills import SUFFIXES, read_still
+
+ASSUMED_FPS = 30.0  # for frames that carry no time
+_MIN_SIDE_PX = 16
+_END_TOLERANCE_S = 0.5
+
+# Playlists and session descriptions name other files and network addresses, which FFmpeg would
+# open. These containers hold their own pictures.
+_OPTIONS = {
+    "protocol_whitelist": "file",
+    "format_whitelist": "mov,matroska,avi,mpegts,mpeg,flv,ogg,asf,mxf,ivf,gif,yuv4mpegpipe,"
+    "h264,hevc,mjpeg,m4v,wav,mp3,flac,aac",
+}
+_DECODER_OPTIONS = {"max_pixels": str(2 * MAX_PIXELS)}  # FFmpeg counts its padding too
+
+
+def read_frames(path: str | Path) -> Iterator[Frame]:
+    """The frames of a video, a still, or a folder of numbered stills, timed from 0.
+
+    Raises InputError, on the first frame or wherever the file turns out to be damaged.
+    """
+    path = Path(path)
+    if (stills := _stills(path)) is not None:
+        for number, still in enumerate(stills):
+            yield Frame.from_rgb(read_still(still, str(still), 4096), number / ASSUMED_FPS)
+        return
+    with _open(path) as (container, stream):
+        pixel_shape = float(stream.sample_aspect_ratio or 1)
+        start_s, time_s = None, -1 / ASSUMED_FPS
+        for picture in _decode(path, container, stream):
+            _check_size(path, picture.width, picture.height)
+            if picture.pts is None:
+                time_s += 1 / ASSUMED_FPS
+            else:
+                start_s = picture.time if start_s is None else start_s
+                time_s = max(time_s, picture.time - start_s)
+            frame = Frame.from_av(picture, time_s, time_s)
+            sideways = round(picture.rotation / 90) % 2 == 1
+            yield _with_square_pixels(frame, 1 / pixel_shape if sideways else pixel_shape)
+        if time_s < 0:
+            raise InputError(f"{path}: no frame could be decoded; the file is truncated or damaged")
+
+
+def duration_s(path: str | Path) -> float | None:
+    """The length that the file declares. A browser's WebM recording declares none."""
+    path = Path(path)
+    if (stills := _stills(path)) is not None:
+        return len(stills) / ASSUMED_FPS
+    with _open(path) as (container, stream):
+        if stream.duration and stream.time_base:
+            return float(stream.duration * stream.time_base)
+        return container.duration / av.time_base if container.duration else None
+
+
+def _stills(path: Path) -> list[Path] | None:
+    """The pictures that `path` stands for, in order, or None for a video file."""
+    try:
+        if path.is_dir():
+            found = [
+                entry
+                for entry in path.iterdir()
+                if entry.suffix.lower() in SUFFIXES and not entry.name.startswith(".")
+            ]
+            if not found:
+                raise InputError(f"{path}: is a folder with no numbered frames; name a video file")
+            return sorted(found, key=lambda p: (list(map(int, re.findall(r"\d+", p.stem))), p))
+        size = path.stat().st_size
+    except FileNotFoundError:
+        raise InputError(f"{path}: no such file") from None
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror})") from None
+    if not path.is_file():
+        raise InputError(f"{path}: is not a regular file")
+    if size == 0:
+        raise InputError(f"{path}: the file is empty")
+    return [path] if path.suffix.lower() in SUFFIXES else None
+
+
+@contextmanager
+def _open(path: Path) -> Iterator[tuple[InputContainer, av.VideoStream]]:
+    try:
+        container = av.open(
+            f"file:{path.absolute()}",
+            container_options=_OPTIONS,
+            options=_DECODER_OPTIONS,
+            metadata_errors="replace",
+        )
+    except PermissionError:
+        raise InputError(f"{path}: cannot be read (Permission denied)") from None
+    except av.FFmpegError:
+        raise InputError(f"{path}: not a video file, or a truncated one") from None
+    with container:
+        cover_art = av.stream.Disposition.attached_pic
+        streams = [s for s in container.streams.video if not s.disposition & cover_art]
+        if not streams:
+            held = "only audio, and no video" if container.streams.audio else "no video"
+            raise InputError(f"{path}: the file holds {held}")
+        stream = streams[0]
+        if not stream.codec_context:
+            raise InputError(f"{path}: the video's codec is not supported")
+        if stream.codec_context.width:
+            _check_size(path, stream.codec_context.width, stream.codec_context.height)
+        stream.codec_context.options = dict(_DECODER_OPTIONS)
+        stream.codec_context.thread_count = 1
+        yield container, stream
+
+
+def _decode(
+    path: Path, container: InputContainer, stream: av.VideoStream
+) -> Iterator[av.VideoFrame]:
+    """A file cut short often ends without an error, so its end is checked against its header."""
+    reached_s, cut_short = 0.0, False
+    try:
+        for packet in container.demux():
+            if packet.size:
+                cut_short = packet.is_corrupt
+            if packet.pts is not None and packet.time_base:
+                end_s = float((packet.pts + (packet.duration or 0)) * packet.time_base)
+                reached_s = max(reached_s, end_s)
+            if packet.stream is stream:
+                yield from stream.decode(packet)
+    except av.FFmpegError:
+        cut_short = True
+    if cut_short or reached_s < (container.duration or 0) / av.time_base - _END_TOLERANCE_S:
+        raise InputError(f"{path}: the video is truncated or damaged at {reached_s:.1f} s")
+
+
+def _check_size(path: Path, width: int, height: int) -> None:
+    if width * height > MAX_PIXELS:
+        raise InputError(f"{path}: {width}x{height} is over the limit of 4096x2304; scale it down")
+    if min(width, height) < _MIN_SIDE_PX:
+        raise InputError(f"{path}: {width}x{height} is too small to hold a face")
+
+
+def _with_square_pixels(frame: Frame, pixel_shape: float) -> Frame:
+    if abs(pixel_shape - 1) < 0.05 or not 0.25 <= pixel_shape <= 4:
+        return frame
+    columns, rows = round(frame.width * pixel_shape / 2), frame.height // 2
+    sizes = ((2 * columns, 2 * rows), (columns, rows), (columns, rows))
+    y, u, v = map(cv2.resize, (frame.y, frame.u, frame.v), sizes)
+    return Frame(frame.time_s, frame.arrived_s, y, u, v)
