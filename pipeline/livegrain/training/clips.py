@@ -1,12 +1,14 @@
 """A labelled piece of footage, and the words that people use for its label and its split."""
 
 import re
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
 import msgspec
 
 LIVE = "live"
+ATTACK = "attack"  # of no stated kind
 Split = Literal["train", "dev", "test"]
 
 
@@ -44,9 +46,10 @@ _SPLITS = _meanings(
     dev="dev devel development val valid validation",
     test="test testing",
 )
+_NEGATIONS = {"no", "non", "not", "anti", "without", "or"}
 LABEL_HELP = (
     "use live (or real, bona fide, genuine), attack (or fake, spoof), print, replay, mask, "
-    "or attack:KIND for a kind of your own"
+    "or attack-KIND for a kind of your own"
 )
 
 
@@ -55,18 +58,24 @@ def squash(text: str) -> str:
     return re.sub(r"[\W_]+", "", text.casefold())
 
 
-def parse_label(text: str) -> str | None:
-    """`live` or an attack kind; None for a word that could be a misspelling of either."""
-    general, _, kind = text.partition(":")
-    if kind.strip() and _LABELS.get(squash(general)) == "attack":
-        known = _LABELS.get(squash(kind))
-        return None if known == LIVE else known or kind.strip().casefold()
+def _meaning(text: str) -> str | None:
     word = squash(text)
-    for spelling in (word, word.removesuffix("s"), re.sub("(attack|spoof)s?$", "", word)):
-        meaning = _LABELS.get(spelling)
-        if meaning and not (meaning == LIVE and spelling not in (word, word.removesuffix("s"))):
-            return meaning
-    return None
+    return _LABELS.get(word) or _LABELS.get(word.removesuffix("s"))
+
+
+@lru_cache(maxsize=1024)
+def parse_label(text: str) -> str | None:
+    """`live` or an attack kind; None for words that could be either."""
+    if meaning := _meaning(text):
+        return meaning
+    words = re.findall(r"[^\W\d_]+|\d+", text.casefold())
+    meanings = [_meaning(word) for word in words]
+    if LIVE in meanings or "bonafide" in squash(text) or _NEGATIONS & set(words):
+        return None
+    if ATTACK in meanings:
+        kind = "-".join(word for word in words if _meaning(word) != ATTACK)
+        return _meaning(kind) or (f"{ATTACK}-{kind}" if kind.isdigit() else kind) or ATTACK
+    return "-".join(words) if words and words[0] in ("print", "replay") else None
 
 
 def parse_split(text: str) -> Split | None:

@@ -60,6 +60,10 @@ def share(part: float, whole: float) -> float:
     return part / whole if whole else math.nan
 
 
+def percent(fraction: float, decimals: int = 1) -> str:
+    return "n/a" if math.isnan(fraction) else f"{fraction:.{decimals}%}"
+
+
 def by_label(*, labels: ArrayLike, scores: ArrayLike) -> dict[str, Scores]:
     names, values = np.asarray(labels), np.asarray(scores, np.float64)
     return {str(name): values[names == name] for name in np.unique(names)}
@@ -113,27 +117,34 @@ def _ranked(scores: ArrayLike) -> Scores:
 def error_curve(*, live: ArrayLike, attack: ArrayLike) -> tuple[Scores, Scores, Scores]:
     """Thresholds in rising order, with the pooled APCER and the BPCER at each.
 
-    There is one threshold midway between each two neighbouring scores, and one at either end.
-    Both classes need a score.
+    Each score is a threshold, and the last threshold rejects everything. Both classes need a score.
     """
     lives, attacks = _ranked(live), _ranked(attack)
     steps = np.unique(np.concatenate([lives, attacks]))
-    # Between adjacent floats the midpoint rounds to one of them, and must not be the lower.
-    between = np.maximum(steps[:-1] / 2 + steps[1:] / 2, np.nextafter(steps[:-1], np.inf))
-    thresholds = np.concatenate([steps[:1], between, np.nextafter(steps[-1:], np.inf)])
+    thresholds = np.append(steps, np.nextafter(steps[-1], np.inf))
     apcer = (attacks.size - np.searchsorted(attacks, thresholds)) / attacks.size
     return thresholds, apcer, np.searchsorted(lives, thresholds) / lives.size
 
 
 def equal_error(*, live: ArrayLike, attack: ArrayLike) -> tuple[float, float]:
-    """The threshold where pooled APCER and BPCER are nearest, and their mean there: the EER."""
+    """The threshold where pooled APCER and BPCER are nearest, and their mean there: the EER.
+
+    The threshold is the lowest accepted score, as published figures have it. Where classes do not
+    overlap it is midway between them, since the lowest live score would leave no margin.
+    """
     if np.isnan(live).all() or np.isnan(attack).all():
         return math.nan, math.nan
     thresholds, apcer, bpcer = error_curve(live=live, attack=attack)
     gap = np.abs(apcer - bpcer)
     nearest = np.flatnonzero(gap <= gap.min() + 1e-15)
     best = nearest[np.argmin(apcer[nearest] + bpcer[nearest])]
-    return float(thresholds[best]), float(apcer[best] + bpcer[best]) / 2
+    eer = float(apcer[best] + bpcer[best]) / 2
+    return (float(thresholds[best]) if eer else midway(*thresholds[best - 1 : best + 1])), eer
+
+
+def midway(rejected: float, accepted: float) -> float:
+    """A threshold between two scores. Between adjacent floats, the plain mean may be the lower."""
+    return max(float(rejected / 2 + accepted / 2), math.nextafter(rejected, math.inf))
 
 
 def auc(*, live: ArrayLike, attack: ArrayLike) -> float:

@@ -129,7 +129,7 @@ def train_and_dev(
     train = [clip for clip in clips if clip.split in (None, "train")]
     dev = [clip for clip in clips if clip.split == "dev"]
     if dev:
-        options = [Fold(train, dev)]
+        options = [_with_every_dataset(train, dev, by, seed)]
     else:
         options = folds(train, by, DEV_FOLDS, seed) if has_both_classes(train) else []
     usable = [fold for fold in options if all(map(has_both_classes, fold))]
@@ -140,3 +140,15 @@ def train_and_dev(
             "the training part and the development part each need some of both"
         )
     return min(usable, key=lambda fold: abs(len(fold.test) - len(train) / DEV_FOLDS))
+
+
+def _with_every_dataset(train: list[Clip], dev: list[Clip], by: GroupBy | None, seed: int) -> Fold:
+    """When datasets are combined, those with no dev split give a share of their training part."""
+    covered = {clip.dataset for clip in dev}
+    by = by or strictest_grouping(train)
+    spare = [g for g in groups(train, by) if not any(clip.dataset in covered for clip in g)]
+    if len(spare) < DEV_FOLDS:
+        return Fold(train, dev)
+    moved = folds([clip for group in spare for clip in group], by, DEV_FOLDS, seed)[0].test
+    gone = set(moved)
+    return Fold([clip for clip in train if clip not in gone], dev + moved)

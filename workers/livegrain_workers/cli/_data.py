@@ -1,6 +1,7 @@
 """The DATA arguments that train, sweep, evaluate and calibrate share."""
 
 import argparse
+import sys
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -26,6 +27,8 @@ def add_data_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def clips_from(args: argparse.Namespace) -> "list[Clip]":
-    from livegrain.training.data import load_clips
+    from livegrain.training.data import describe, load_clips
 
-    return load_clips(args.data, args.protocol, args.hold_out)
+    clips = load_clips(args.data, args.protocol, args.hold_out)
+    print(describe(clips), file=sys.stderr)
+    return clips

@@ -1,0 +1,117 @@
+"""Tables of `label,score`, from `evaluate` or from any other system.
+
+Columns are found by name and others are ignored, so later releases may add some. An empty score
+is a presentation with no decision.
+"""
+
+import math
+import re
+from array import array
+from collections import defaultdict
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from livegrain.errors import InputError
+from livegrain.training.clips import LIVE, parse_label
+from livegrain.training.metrics import Scores
+from livegrain.training.tables import Table, from_text, open_table
+
+COLUMNS = {
+    "label": ("label", "class"),
+    "score": ("score", "scores"),
+    "threshold": ("threshold",),
+}
+_NO_DECISION = {"", "na", "n/a", "#n/a", "null", "none"}
+_MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+
+
+class ScoreFile(NamedTuple):
+    scores: dict[str, Scores]  # by label
+    margins: dict[str, Scores] | None  # each less its row's threshold, where the file has those
+
+
+def read_scores(path: Path) -> ScoreFile:
+    """Any label but a word for live is a kind of attack."""
+    with open_table(path, COLUMNS, required=("label", "score")) as table:
+        written = _read_rows(path, table)
+        has_thresholds = "threshold" in table.columns
+    parts = defaultdict(list)
+    for text, values in written.items():
+        label = LIVE if parse_label(text) == LIVE else from_text(text.strip()).casefold()
+        parts[label].append(np.frombuffer(values).reshape(-1, 1 + has_thresholds))
+    if not parts:
+        raise InputError(f"{path}: no scores under the header")
+    rows = {label: np.concatenate(found) for label, found in parts.items()}
+    scores = {label: values[:, 0] for label, values in rows.items()}
+    if any(np.isinf(values).any() for values in rows.values()):
+        raise InputError(f"{path}: a number is infinite; leave it empty for no decision")
+    if not has_thresholds:
+        return ScoreFile(scores, None)
+    return ScoreFile(scores, {label: values[:, 0] - values[:, 1] for label, values in rows.items()})
+
+
+def _read_rows(path: Path, table: Table) -> "dict[str, array[float]]":
+    """The numbers of each row in turn, by label as written."""
+    label_at, score_at = table.columns["label"], table.columns["score"]
+    threshold_at, width = table.columns.get("threshold"), table.width
+    number = _Numbers(path)
+    found: dict[str, array[float]] = {}
+    for row_number, row in table.rows:
+        # This loop runs millions of times, so the usual row takes no call but `float`.
+        if len(row) != width:
+            if "".join(row[width:]).strip():
+                raise InputError(
+                    f"{path}, row {row_number}: more cells than the header has; "
+                    "write decimals with a point"
+                )
+            row += [""] * (width - len(row))
+        values = found.get(row[label_at])
+        if values is None:
+            if not "".join(row).strip():
+                continue
+            if not row[label_at].strip():
+                raise InputError(f"{path}, row {row_number}: the label is empty")
+            values = found[row[label_at]] = array("d")
+        text = row[score_at]
+        try:
+            values.append(float(text.replace(",", ".") if number.decimal_comma else text))
+        except ValueError:
+            values.append(number.read(text, row_number))
+        if threshold_at is not None:
+            values.append(number.read(row[threshold_at], row_number))
+    number.refuse_doubt(table.separator)
+    return found
+
+
+class _Numbers:
+    """Reads what `float` will not, and learns whether the file's commas are decimal marks."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._doubtful: tuple[int, str] | None = None
+        self.decimal_comma = False
+
+    def read(self, text: str, row_number: int) -> float:
+        cleaned = text.strip().lstrip("'").replace("\N{MINUS SIGN}", "-")
+        try:
+            value = float(cleaned.replace(",", "."))
+        except ValueError:
+            if cleaned.casefold() in _NO_DECISION:
+                return math.nan
+            raise InputError(f"{self._path}, row {row_number}: {text!r} is not a number") from None
+        if "," in cleaned and _MAYBE_THOUSANDS.fullmatch(cleaned):
+            self._doubtful = self._doubtful or (row_number, text)
+        elif "," in cleaned:
+            self.decimal_comma = True
+        return value
+
+    def refuse_doubt(self, separator: str) -> None:
+        # Spreadsheets separate with semicolons only where the comma is the decimal mark.
+        if self._doubtful and not self.decimal_comma and separator != ";":
+            row_number, text = self._doubtful
+            raise InputError(
+                f"{self._path}, row {row_number}: the comma in {text!r} could mark decimals or "
+                "thousands; write decimals with a point, and no thousands separator"
+            )
