@@ -27,7 +27,7 @@ class Box(NamedTuple):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Face:
-    """`points` is (6, 2): eye, eye, nose tip, mouth, ear, ear; each pair from the picture's left."""
+    """`points` is (6, 2): eye, eye, nose tip, mouth, ear, ear; pairs from the picture's left."""
 
     box: Box
     score: float
