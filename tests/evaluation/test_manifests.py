@@ -39,6 +39,7 @@ def folder(root, *names):
         CLEAN.replace("\n", "\r"),
         CLEAN.replace("\n", ",,\n,,,,\n\n"),
         CLEAN.replace("/", "\\"),
+        CLEAN.replace("clips/", "C:\\Users\\me\\My data\\Clips\\").replace("a.mp4", "A.MP4"),
         CLEAN.replace("path,label,subject", "File Name,LABEL,Subject_ID"),
         CLEAN.replace("live", "Bona Fide").replace("print,", "PHOTO,Unknown"),
         CLEAN.replace("print,\n", "print"),
@@ -76,6 +77,7 @@ def test_label_words(label, words):
     [
         ("Title\n\n" + CLEAN.replace("print", "lvie"), "row 5: unknown label 'lvie'"),
         (CLEAN.replace("b.mp4", "gone.mp4"), "row 3: clips/gone.mp4 not found"),
+        ("path,label\nC:/one/clips/a.mp4,live\nC:/two/clips/b.mp4,fake", "row 3: .* not found"),
         (CLEAN.replace("clips/b.mp4", ""), "row 3: the path is empty"),
         (CLEAN.replace("b.mp4", "b" * 5000), "row 3: .* not found"),
         (CLEAN.replace("print,", "print,x,y"), "row 3: more cells"),

@@ -100,12 +100,24 @@ def test_score_files_read_the_same_however_they_were_saved(run, save):
         (DEV.replace("0.7", "inf"), "infinite"),
         (DEV.replace("replay", ""), "row 7: the label is empty"),
         (DEV.replace("live", "1"), "needs both live and attack scores; its labels are 1, print"),
+        (DEV + "Total,2.5\n", "row 8: 'Total' is a summary"),
         ("label,score\n", "no scores"),
     ],
 )
 def test_a_bad_score_file_gets_one_line(run, dev, message):
     (line,) = run(dev, TEST).splitlines()
     assert message in line
+
+
+@pytest.mark.parametrize("written", ['"1,234.5"', '"1.234,5"', '"1 234,5"', "1.2345E+03"])
+def test_thousands_marks_are_read_where_they_are_certain(tmp_path, written):
+    (tmp_path / "s.csv").write_text(f"label,score\nlive,{written}\n")
+    assert read_scores(tmp_path / "s.csv").scores["live"].tolist() == [1234.5]
+
+
+def test_a_label_that_only_sounds_live_is_an_attack_with_a_warning(run, caplog):
+    assert "live-indoor" in run(DEV, TEST + "live-indoor,1\n")["apcer_by_kind"]
+    assert "row 9: 'live-indoor' is counted as a kind of attack" in caplog.text
 
 
 def test_a_rate_with_nothing_to_count_is_null(run):

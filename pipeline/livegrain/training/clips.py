@@ -1,6 +1,7 @@
 """A labelled piece of footage, and the words that people use for its label and its split."""
 
 import re
+import unicodedata
 from functools import lru_cache
 from pathlib import Path
 from typing import Literal
@@ -53,9 +54,14 @@ LABEL_HELP = (
 )
 
 
+def fold_case(text: str) -> str:
+    """Equal for spellings that differ in letter case or in how their characters are encoded."""
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
 def squash(text: str) -> str:
     """`Bona-Fide ` and `bonafide` are one word."""
-    return re.sub(r"[\W_]+", "", text.casefold())
+    return re.sub(r"[\W_]+", "", fold_case(text))
 
 
 def _meaning(text: str) -> str | None:
@@ -68,7 +74,7 @@ def parse_label(text: str) -> str | None:
     """`live` or an attack kind; None for words that could be either."""
     if meaning := _meaning(text):
         return meaning
-    words = re.findall(r"[^\W\d_]+|\d+", text.casefold())
+    words = re.findall(r"[^\W\d_]+|\d+", fold_case(text))
     meanings = [_meaning(word) for word in words]
     if LIVE in meanings or "bonafide" in squash(text) or _NEGATIONS & set(words):
         return None

@@ -4,6 +4,7 @@ Columns are found by name and others are ignored, so later releases may add some
 is a presentation with no decision.
 """
 
+import logging
 import math
 import re
 from array import array
@@ -14,9 +15,9 @@ from typing import NamedTuple
 import numpy as np
 
 from livegrain.errors import InputError
-from livegrain.training.clips import LIVE, parse_label
+from livegrain.training.clips import LIVE, fold_case, parse_label, squash
 from livegrain.training.metrics import Scores
-from livegrain.training.tables import Table, from_text, open_table
+from livegrain.training.tables import Table, from_text, is_blank, open_table
 
 COLUMNS = {
     "label": ("label", "class"),
@@ -24,7 +25,10 @@ COLUMNS = {
     "threshold": ("threshold",),
 }
 _NO_DECISION = {"", "na", "n/a", "#n/a", "null", "none"}
+_SUMMARIES = {"total", "totals", "subtotal", "grandtotal", "sum", "average", "mean"}
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([., ])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+")
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+log = logging.getLogger(__name__)
 
 
 class ScoreFile(NamedTuple):
@@ -39,7 +43,7 @@ def read_scores(path: Path) -> ScoreFile:
         has_thresholds = "threshold" in table.columns
     parts = defaultdict(list)
     for text, values in written.items():
-        label = LIVE if parse_label(text) == LIVE else from_text(text.strip()).casefold()
+        label = LIVE if parse_label(text) == LIVE else fold_case(from_text(text.strip()))
         parts[label].append(np.frombuffer(values).reshape(-1, 1 + has_thresholds))
     if not parts:
         raise InputError(f"{path}: no scores under the header")
@@ -58,10 +62,11 @@ def _read_rows(path: Path, table: Table) -> "dict[str, array[float]]":
     threshold_at, width = table.columns.get("threshold"), table.width
     number = _Numbers(path)
     found: dict[str, array[float]] = {}
+    thresholds: dict[str, float] = {}
     for row_number, row in table.rows:
         # This loop runs millions of times, so the usual row takes no call but `float`.
         if len(row) != width:
-            if "".join(row[width:]).strip():
+            if not is_blank(row[width:]):
                 raise InputError(
                     f"{path}, row {row_number}: more cells than the header has; "
                     "write decimals with a point"
@@ -69,10 +74,9 @@ def _read_rows(path: Path, table: Table) -> "dict[str, array[float]]":
             row += [""] * (width - len(row))
         values = found.get(row[label_at])
         if values is None:
-            if not "".join(row).strip():
+            if is_blank(row):
                 continue
-            if not row[label_at].strip():
-                raise InputError(f"{path}, row {row_number}: the label is empty")
+            _check_label(row[label_at], f"{path}, row {row_number}")
             values = found[row[label_at]] = array("d")
         text = row[score_at]
         try:
@@ -80,9 +84,20 @@ def _read_rows(path: Path, table: Table) -> "dict[str, array[float]]":
         except ValueError:
             values.append(number.read(text, row_number))
         if threshold_at is not None:
-            values.append(number.read(row[threshold_at], row_number))
+            if (text := row[threshold_at]) not in thresholds:
+                thresholds[text] = number.read(text, row_number)
+            values.append(thresholds[text])
     number.refuse_doubt(table.separator)
     return found
+
+
+def _check_label(text: str, where: str) -> None:
+    if not text.strip():
+        raise InputError(f"{where}: the label is empty")
+    if squash(text) in _SUMMARIES:
+        raise InputError(f"{where}: {text!r} is a summary, not a presentation; delete the row")
+    if parse_label(text) is None and re.search("live|real|bona", squash(text)):
+        log.warning("%s: %r is counted as a kind of attack; only 'live' is live", where, text)
 
 
 class _Numbers:
@@ -94,11 +109,13 @@ class _Numbers:
         self.decimal_comma = False
 
     def read(self, text: str, row_number: int) -> float:
-        cleaned = text.strip().lstrip("'").replace("\N{MINUS SIGN}", "-")
+        cleaned = fold_case(text).strip().lstrip("'").replace("\N{MINUS SIGN}", "-")
+        if grouped := _GROUPED.fullmatch(cleaned):
+            cleaned = cleaned.replace(grouped[1], "")
         try:
             value = float(cleaned.replace(",", "."))
         except ValueError:
-            if cleaned.casefold() in _NO_DECISION:
+            if cleaned in _NO_DECISION:
                 return math.nan
             raise InputError(f"{self._path}, row {row_number}: {text!r} is not a number") from None
         if "," in cleaned and _MAYBE_THOUSANDS.fullmatch(cleaned):

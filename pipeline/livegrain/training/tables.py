@@ -69,6 +69,11 @@ def _refuse_twins(path: Path, header: list[str], columns: dict[str, int]) -> Non
             raise InputError(f"{path}: two columns are named {header[position]!r}; keep one")
 
 
+def is_blank(cells: Sequence[str]) -> bool:
+    """Empty, or only a rule such as `---`."""
+    return not any(map(str.isalnum, "".join(cells)))
+
+
 def as_text(cell: str) -> str:
     """With a leading apostrophe where a spreadsheet would run the cell as a formula."""
     return f"'{cell}" if cell.lstrip(" ").startswith(_FORMULA_STARTS) else cell
