@@ -1,0 +1,71 @@
+// One WebRTC connection that carries one camera track to the server.
+import { Failure } from "./errors.js";
+import { until } from "./waiting.js";
+
+const GATHER_TIMEOUT_MS = 3000;
+const CONNECT_TIMEOUT_MS = 10000;
+// A new connection is a break in the session, so a stumbling one gets a moment to recover.
+const RECOVERY_MS = 2000;
+
+export class Sender {
+  #peer;
+  #rtp;
+  #config;
+
+  constructor(track, config) {
+    this.#config = config;
+    this.#peer = new RTCPeerConnection({ iceServers: config.ice_servers });
+    this.#rtp = this.#peer.addTransceiver(track, { direction: "sendonly" }).sender;
+  }
+
+  async connect(api, signal) {
+    const peer = this.#peer;
+    await peer.setLocalDescription();
+    // The server learns our address from our checks. Only a relay must be in the offer.
+    if (this.#config.ice_servers.some(({ urls }) => /turns?:/.test(urls))) {
+      const gathered = () => peer.iceGatheringState === "complete";
+      await until(gathered, [[peer, "icegatheringstatechange"]], signal, GATHER_TIMEOUT_MS);
+    }
+    await this.fit();
+    const sdp = await api.offer(peer.localDescription.sdp, signal);
+    await peer.setRemoteDescription({ type: "answer", sdp });
+    await this.#untilState(["connected", "failed"], signal, CONNECT_TIMEOUT_MS);
+    if (peer.connectionState !== "connected") throw new Failure("udp_blocked");
+  }
+
+  /** Holds the encoder to the server's limits. Texture needs pixels more than it needs frames. */
+  async fit() {
+    const { width, height, fps, bitrate } = this.#config.video;
+    const camera = this.#rtp.track.getSettings();
+    const excess = Math.sqrt((camera.width * camera.height) / (width * height));
+    const parameters = this.#rtp.getParameters();
+    parameters.degradationPreference = "maintain-resolution";
+    Object.assign(parameters.encodings[0], {
+      maxBitrate: bitrate,
+      maxFramerate: fps,
+      scaleResolutionDownBy: excess > 1 ? excess : 1,
+    });
+    await this.#rtp.setParameters(parameters);
+  }
+
+  /** Resolves when the connection is past recovery. */
+  async lost(signal) {
+    do await this.#untilState(["disconnected", "failed", "closed"], signal);
+    while (await this.#untilState(["connected"], signal, RECOVERY_MS));
+  }
+
+  close() {
+    this.#peer.close();
+  }
+
+  /** The server hangs up by closing DTLS, which `connectionState` does not show. */
+  #untilState(states, signal, timeoutMs) {
+    const dtls = this.#rtp.transport;
+    const state = () => (dtls.state === "closed" ? "closed" : this.#peer.connectionState);
+    const events = [
+      [this.#peer, "connectionstatechange"],
+      [dtls, "statechange"],
+    ];
+    return until(() => states.includes(state()), events, signal, timeoutMs);
+  }
+}
