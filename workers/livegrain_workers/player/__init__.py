@@ -1,0 +1,1 @@
+"""Plays video into a server over WebRTC, as a browser's camera would."""

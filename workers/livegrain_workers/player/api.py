@@ -1,0 +1,71 @@
+"""The calls that a page and its backend make, with every failure as a one-line error."""
+
+import contextlib
+import json
+from collections.abc import AsyncIterator, Iterator
+from typing import Any
+
+import httpx
+
+from livegrain.errors import InputError, LivegrainError, UnavailableError
+
+_TIMEOUT_S = 15.0
+_RETRYABLE = (429, 502, 503, 504)
+
+
+class Api:
+    def __init__(self, url: str, client: httpx.AsyncClient) -> None:
+        self.url = url.rstrip("/")
+        self._client = client
+
+    async def call(
+        self, method: str, path: str, bearer: str | None = None, body: object = None
+    ) -> dict[str, Any]:
+        with self._explained():
+            response = await self._client.request(
+                method, self.url + path, json=body, headers=_headers(bearer), timeout=_TIMEOUT_S
+            )
+            if not response.is_success:
+                raise self._refusal(response)
+            return dict(response.json()) if response.content else {}
+
+    async def events(self, path: str, bearer: str) -> AsyncIterator[dict[str, Any]]:
+        with self._explained():
+            async with self._client.stream(
+                "GET", self.url + path, headers=_headers(bearer), timeout=_TIMEOUT_S
+            ) as response:
+                if not response.is_success:
+                    await response.aread()
+                    raise self._refusal(response)
+                async for line in response.aiter_lines():
+                    if line.startswith("data:"):
+                        yield json.loads(line.removeprefix("data:"))
+
+    @contextlib.contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (httpx.InvalidURL, httpx.UnsupportedProtocol) as error:
+            raise InputError(f"{self.url} is not a URL like http://127.0.0.1:8000") from error
+        except httpx.HTTPError as error:
+            cause = str(error) or type(error).__name__
+            raise UnavailableError(f"cannot reach {self.url}: {cause}") from error
+        except (ValueError, TypeError) as error:
+            raise InputError(f"{self.url} does not answer like a livegrain server") from error
+
+    def _refusal(self, response: httpx.Response) -> LivegrainError:
+        try:
+            error = response.json()["error"]
+            detail = f"{error['code']}: {error['message']}"
+        except (ValueError, KeyError, TypeError):
+            detail = f"{response.reason_phrase}: is it a livegrain server?"
+        kind = UnavailableError if response.status_code in _RETRYABLE else InputError
+        return kind(f"{response.request.url} answered {response.status_code} {detail}")
+
+
+def _headers(bearer: str | None) -> dict[str, str]:
+    if bearer is None:
+        return {}
+    if not (bearer.isascii() and bearer.isprintable()):
+        raise InputError("the API key holds characters that a header cannot carry")
+    return {"Authorization": f"Bearer {bearer.strip()}"}
