@@ -15,3 +15,15 @@ class SetupError(LivegrainError):
 
 class UnavailableError(LivegrainError):
     """A server is unreachable or full. A retry may succeed."""
+
+
+class NotFoundError(InputError):
+    """There is no such session, or it has been erased."""
+
+
+class ConflictError(InputError):
+    """The session's present state does not allow the request."""
+
+
+class EndedError(ConflictError):
+    """The session has ended, and will allow no more requests."""

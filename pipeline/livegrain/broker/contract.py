@@ -1,0 +1,52 @@
+"""What the workers need from a broker. Everything that it stores has a lifetime."""
+
+from collections.abc import Mapping, Sequence
+from typing import Protocol
+
+# An append drops older entries, and a stream expires this long after its last append. So no entry
+# lasts longer than twice this.
+STREAM_MAX_AGE_S = 4.0
+AGENDA_TTL_S = 3600.0
+
+
+class Broker(Protocol):
+    """Every call raises `UnavailableError` when the broker cannot be reached."""
+
+    async def start(self) -> None: ...
+
+    async def close(self) -> None: ...
+
+    async def ping(self) -> None: ...
+
+    def clock(self) -> float:
+        """Unix seconds, on the one clock that every worker of this broker shares."""
+
+    async def append(self, stream: str, payload: bytes) -> None: ...
+
+    async def read(self, stream: str, count: int, block_s: float) -> list[bytes]:
+        """Up to `count` entries, oldest first. Each goes to one reader and is never sent again."""
+
+    async def get(self, keys: Sequence[str]) -> list[bytes | None]: ...
+
+    async def put(self, values: Mapping[str, bytes], ttl_s: float) -> None: ...
+
+    async def swap(
+        self, key: str, old: bytes | None, new: bytes, ttl_s: float, log: Sequence[bytes] = ()
+    ) -> bool:
+        """If the record is still `old`, sets it and extends its log, both or neither."""
+
+    async def log(self, key: str, start: int = 0) -> list[bytes]:
+        """A record's log from position `start`. It has the record's lifetime."""
+
+    async def delete(self, *keys: str) -> None:
+        """Removes records and their logs."""
+
+    async def schedule(self, agenda: str, due_s: dict[str, float], *, add: bool = True) -> None:
+        """Sets when members are next due. With `add` false, absent ones stay absent."""
+
+    async def claim(self, agenda: str, count: int, lease_s: float) -> list[str]:
+        """Members that are due. Each falls due again after `lease_s`, should its claimant die."""
+
+    async def unschedule(self, agenda: str, *members: str) -> None: ...
+
+    async def members(self, agenda: str) -> list[str]: ...

@@ -1,0 +1,72 @@
+"""From bursts to session events. `analyze` and the workers both run exactly this."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+from msgspec.structs import replace
+
+from livegrain.faces.matcher import Matcher, compare
+from livegrain.messages import Burst
+from livegrain.session import Compared, Enrol
+from livegrain.windows import Evidence, WindowScore
+
+if TYPE_CHECKING:
+    from livegrain.models.model import Model
+
+# Session, link, epoch and index: only bursts that differ by one in the last make a window.
+Place = tuple[str, int, int, int]
+
+
+def place(burst: Burst, offset: int = 0) -> Place:
+    stamp = burst.stamp
+    return stamp.session, stamp.link, stamp.epoch, burst.index + offset
+
+
+def vectors_only(burst: Burst) -> Burst:
+    """What must be kept of a burst for its neighbours' windows. It holds no picture."""
+    return replace(burst, context=None, portrait=None)
+
+
+def score_bursts(
+    model: "Model", bursts: Sequence[Burst], neighbours: Mapping[Place, Burst]
+) -> list[Evidence]:
+    """One piece of evidence for each burst of vectors, scored in one batch.
+
+    A burst completes the window that ends with it, and the next one too if it came late.
+    """
+    batch = {place(burst): burst for burst in bursts}
+    known = {**neighbours, **batch}
+    pairs = []
+    for number, burst in enumerate(bursts):
+        if before := known.get(place(burst, -1)):
+            pairs.append((number, before, burst))
+        if place(burst, 1) not in batch and (after := known.get(place(burst, 1))):
+            pairs.append((number, burst, after))
+
+    windows: list[list[WindowScore]] = [[] for _ in bursts]
+    if pairs:
+        length = model.bundle.info.capture.features.window_frames
+        stacked = np.stack([np.concatenate((a.frames, b.frames))[-length:] for _, a, b in pairs])
+        scores = model.score_texture(stacked).tolist()
+        for (number, _, last), score in zip(pairs, scores, strict=True):
+            windows[number].append(
+                WindowScore(last.index, last.stamp.at_s, score, last.context_index)
+            )
+
+    crops = {number: b.context for number, b in enumerate(bursts) if b.context is not None}
+    scores = model.score_context(list(crops.values())).tolist() if crops else []
+    contexts = dict(zip(crops, scores, strict=True))
+    return [
+        Evidence(burst.stamp, burst.index, tuple(windows[number]), contexts.get(number))
+        for number, burst in enumerate(bursts)
+    ]
+
+
+def match_burst(matcher: Matcher, burst: Burst, template: bytes | None) -> Enrol | Compared:
+    """Compares the burst's portrait with the session's template, or offers it as the first."""
+    assert burst.portrait is not None
+    embedding = matcher.embed(burst.portrait)
+    if template is None:
+        return Enrol(burst.stamp, embedding.tobytes())
+    return Compared(burst.stamp, compare(np.frombuffer(template, np.float32), embedding))
