@@ -1,63 +1,58 @@
-"""A face crop's vector."""
+"""A face crop's vector. Training, `analyze` and the LBP workers all come through here."""
+
+from typing import cast
 
 import cv2
-import numba
 import numpy as np
+
+from livegrain.errors import InputError
 from livegrain.features.colour import channels
+from livegrain.features.grey import maatta_features, operator_features
+from livegrain.features.histogram import histograms
+from livegrain.features.riu2 import riu2
 from livegrain.messages import Floats, Image
 from livegrain.spec import FeatureSpec
 
-
-@numba.njit(cache=True)
-def _values(planes, bins, points, radius):
-    n, h, w = planes.shape
-    out = np.zeros((n, bins + points + 2), np.float32)
-    m = w - 2 * radius
-    for c in range(n):
-        im = planes[c].astype(np.float32)
-        for v in planes[c].ravel():
-            out[c, v * bins // 256] += 1 / (h * w)
-        for y in range(radius, h - radius):
-            ones = np.zeros(m, np.int32)
-            turns = np.zeros(m, np.int32)
-            last = np.zeros(m, np.int32)
-            mid = im[y, radius:]
-            for p in range(points):
-                dy = round(-radius * np.sin(2 * np.pi * p / points), 5)
-                dx = round(radius * np.cos(2 * np.pi * p / points), 5)
-                y0 = int(np.floor(dy))
-                x0 = int(np.floor(dx))
-                fy = np.float32(dy - y0)
-                fx = np.float32(dx - x0)
-                a = im[y + y0, radius + x0 :]
-                b = im[y + y0, radius + int(np.ceil(dx)) :]
-                d = im[y + int(np.ceil(dy)), radius + x0 :]
-                e = im[y + int(np.ceil(dy)), radius + int(np.ceil(dx)) :]
-                k = np.int32(p > 0)
-                for x in range(m):
-                    t = a[x] + fx * (b[x] - a[x])
-                    u = d[x] + fx * (e[x] - d[x])
-                    bit = np.int32(t + fy * (u - t) >= mid[x])
-                    ones[x] += bit
-                    turns[x] += (bit ^ last[x]) & k
-                    last[x] = bit
-            for x in range(m):
-                out[c, bins + (ones[x] if turns[x] <= 2 else points + 1)] += 1 / (
-                    m * (h - 2 * radius)
-                )
-    return out.ravel()
+_PAPER = FeatureSpec()
 
 
-def frame_features(rgb_crop: Image, spec: FeatureSpec = FeatureSpec()) -> Floats:
-    return _values(
-        channels(rgb_crop, spec.colour_spaces),
-        spec.colour_bins,
-        spec.lbp_points,
-        spec.lbp_radius_px,
-    )
+def frame_features(rgb_crop: Image, spec: FeatureSpec = _PAPER) -> Floats:
+    """float32 (spec.values,) for a uint8 RGB face (height, width, 3).
+
+    By default these are C&T-LSTM's 504 values: for each of H, S, V, Y, Cb and Cr, 50 colour bins
+    and then 34 LBP bins, each histogram summing to 1. R is in pixels, so a crop of another size is
+    first resampled to `spec.crop_px`.
+    """
+    rgb = np.asarray(rgb_crop)
+    if rgb.dtype != np.uint8 or rgb.ndim != 3 or rgb.shape[2] != 3 or rgb.size == 0:
+        raise InputError(
+            f"a face crop must be uint8 RGB (height, width, 3), not {rgb.dtype} {rgb.shape}"
+        )
+    size = (spec.crop_px, spec.crop_px)
+    if rgb.shape[:2] != size:
+        rgb = cv2.resize(rgb, size, interpolation=cv2.INTER_AREA)
+    if spec.descriptor == "colour-texture":
+        return _colour_texture(channels(rgb, spec.colour_spaces), spec)
+    grey = cast(Image, cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY))
+    if spec.descriptor == "maatta":
+        return maatta_features(grey)
+    return operator_features(grey, spec.descriptor, spec.per_block)
 
 
 def burst_features(i420_crops: Image, spec: FeatureSpec) -> Floats:
-    return np.stack(
-        [frame_features(cv2.cvtColor(c, cv2.COLOR_YUV2RGB_I420), spec) for c in i420_crops]
-    )
+    """uint8 (frames, px * 3 / 2, px) to float32 (frames, spec.values)."""
+    return np.stack([frame_features(crop_rgb(crop), spec) for crop in i420_crops])
+
+
+def crop_rgb(i420_crop: Image) -> Image:
+    return cast(Image, cv2.cvtColor(i420_crop, cv2.COLOR_YUV2RGB_I420))
+
+
+def _colour_texture(planes: Image, spec: FeatureSpec) -> Floats:
+    parts = []
+    if spec.colour_bins:
+        parts.append(histograms(planes, 256, spec.colour_bins))
+    if spec.lbp_points:
+        bins = spec.lbp_points + 2
+        parts.append(histograms(riu2(planes, spec.lbp_points, spec.lbp_radius_px), bins, bins))
+    return np.concatenate(parts, axis=1).ravel()
