@@ -9,7 +9,7 @@ from livegrain.faces.box import Box, Face
 from livegrain.faces.crop import Region, rectangle_in, resample
 from livegrain.faces.graphs import start_graph
 from livegrain.faces.mesh import FaceMesh
-from livegrain.messages import Floats, Image
+from livegrain.messages import Image
 from livegrain.video import Frame
 
 NEAR_SCALE = 3.5  # the short-range model wants a face that fills a quarter of its input or more
@@ -31,7 +31,7 @@ class FaceDetector:
             )
             for model in (0, 1)
         )
-        self._mesh = FaceMesh()
+        self.mesh = FaceMesh()
 
     def detect(self, frame: Frame) -> list[Face]:
         """Every face in the frame. The largest is measured as `detect_near` would measure it."""
@@ -50,9 +50,6 @@ class FaceDetector:
         """Faces of about the size of `box`, in the region around it."""
         region = rectangle_in(frame, box.scaled(NEAR_SCALE))
         return _run(self._short_range, _SHORT_RANGE_PX, frame, region)
-
-    def landmarks(self, frame: Frame, box: Box) -> Floats | None:
-        return self._mesh.landmarks(frame, box)
 
 
 def _whole(frame: Frame) -> Region:

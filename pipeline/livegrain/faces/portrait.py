@@ -53,7 +53,7 @@ def reference_portrait(data: bytes, detector: FaceDetector, name: str = "referen
     box = faces[0].box
     if (count := sum(face.box.side >= _RIVAL_SIZE * box.side for face in faces)) > 1:
         raise InputError(f"{name}: {count} faces were found; crop the photo to one")
-    landmarks = detector.landmarks(frame, box)
+    landmarks = detector.mesh.landmarks(frame, box)
     if landmarks is None or box.side < _MIN_PHOTO_FACE_PX:
         raise InputError(f"{name}: the face is too small or unclear; use a closer, frontal photo")
     return portrait(frame, box, landmarks)
