@@ -69,8 +69,17 @@ class FeatureSpec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 class ContextSpec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """The wide crop that the context scorer sees: the face box enlarged `scale` times."""
 
-    scale: float = 2.7
-    size_px: int = 168
+    scale: float = 3.5
+    size_px: int = 140
+    layers: tuple[int, ...] = (6, 8, 10, 12)  # of the backbone, counted from 1
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.scale <= 10:
+            raise ValueError("the wide crop's scale must be from 1 to 10")
+        if self.size_px not in range(56, 519, 14):
+            raise ValueError("the wide crop must be a multiple of 14 px, from 56 to 518")
+        if not self.layers or not all(1 <= layer <= 12 for layer in self.layers):
+            raise ValueError("the backbone's layers must be from 1 to 12")
 
 
 class CaptureSpec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

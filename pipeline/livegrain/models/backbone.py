@@ -1,0 +1,69 @@
+"""The frozen network that turns a wide crop into an embedding."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import safetensors.numpy
+
+from livegrain.messages import Floats, Image
+from livegrain.models.dinov2 import PATCH_PX, WIDTH, build_graph
+from livegrain.models.hub import fetch
+from livegrain.spec import ContextSpec
+
+REPO = "facebook/dinov2-small"
+FILENAME = "model.safetensors"
+SHA256 = "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"
+_POOLS = 3
+
+
+def backbone_path(folder: Path | None = None) -> Path:
+    """The checked weights, downloaded if need be. Raises `SetupError` if they cannot be had."""
+    return fetch(REPO, FILENAME, SHA256, folder)
+
+
+def embedding_values(spec: ContextSpec) -> int:
+    return len(spec.layers) * _POOLS * WIDTH
+
+
+class Backbone:
+    """For each of the spec's layers: the class token, the middle's mean and the surround's mean.
+
+    The middle holds the face, and the surround any hand, bezel or paper edge. One mean of all
+    patches would let the larger part drown the smaller.
+    """
+
+    def __init__(self, spec: ContextSpec, folder: Path | None = None) -> None:
+        # The runtime reads this once, on import.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+        import onnxruntime
+
+        weights = safetensors.numpy.load_file(backbone_path(folder))
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        self._session = onnxruntime.InferenceSession(
+            build_graph(weights, spec.size_px, spec.layers), options, ["CPUExecutionProvider"]
+        )
+        self._values = embedding_values(spec)
+        self._pooling = _pooling(spec.size_px // PATCH_PX)
+
+    def __call__(self, crops: Sequence[Image]) -> Floats:
+        """uint8 RGB crops (size_px, size_px, 3) to float32 (crops, values)."""
+        embeddings = np.empty((len(crops), self._values), np.float32)
+        # One at a time: a batch would share its 8-bit scale, and sessions would sway each other.
+        for embedding, crop in zip(embeddings, crops, strict=True):
+            tokens = np.concatenate(self._session.run(None, {"pixels": crop.astype(np.float32)}))
+            # Unlike matmul, einsum wakes no BLAS threads to spin after the call.
+            embedding[:] = np.einsum("pt,ltw->lpw", self._pooling, tokens).ravel()
+        return embeddings
+
+
+def _pooling(grid: int) -> Floats:
+    """(pools, tokens), each row summing to 1."""
+    margin = grid // 4
+    middle = np.pad(np.ones((grid - 2 * margin,) * 2), margin).ravel()
+    rows = np.zeros((_POOLS, 1 + grid * grid), np.float32)
+    rows[0, 0], rows[1, 1:], rows[2, 1:] = 1, middle, 1 - middle
+    rows /= rows.sum(axis=1, keepdims=True)
+    return rows
