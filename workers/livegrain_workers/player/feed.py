@@ -10,7 +10,13 @@ import av
 from av.video.frame import PictureType
 
 from livegrain.errors import InputError
-from livegrain.training.codec import SERVING_BITRATE_BPS, SERVING_FPS, Codec, _encoder, _thinned
+from livegrain.training.codec import (
+    SERVING_BITRATE_BPS,
+    SERVING_FPS,
+    Codec,
+    camera_encoder,
+    thinned,
+)
 from livegrain.video import Frame, read_frames
 
 _CAMERA_PIXELS = 640 * 480
@@ -61,11 +67,11 @@ class Camera:
         self._wants_keyframe = True
 
     def chunks(self) -> Iterator[Chunk]:
-        runs = itertools.groupby(_thinned(self._frames, self._fps), lambda frame: frame.y.shape)
+        runs = itertools.groupby(thinned(self._frames, self._fps), lambda frame: frame.y.shape)
         for (height, width), run in runs:
             shrink = min(1.0, (self._max_pixels / (width * height)) ** 0.5)
             width, height = (max(2, round(side * shrink / 2) * 2) for side in (width, height))
-            encoder = _encoder(self.codec, width, height, self._fps, self._bitrate_bps)
+            encoder = camera_encoder(self.codec, width, height, self._fps, self._bitrate_bps)
             scale = av.video.reformatter.VideoReformatter().reformat
             for count, frame in enumerate(run):
                 picture = scale(frame.to_av(), width, height, interpolation="AREA", threads=1)
