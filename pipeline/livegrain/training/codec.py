@@ -4,17 +4,19 @@ A video call's codec halves the fine detail that texture features measure, so a 
 trained and calibrated through one.
 """
 
+import math
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from itertools import groupby
 from typing import Literal, cast
 
 import av
-import numpy as np
+from av.video.reformatter import VideoReformatter
 
 from livegrain.video import Frame
 
 Codec = Literal["vp8", "h264"]
+CodecChoice = Literal["vp8", "h264", "none"]
 
 SERVING_FPS = 15.0
 SERVING_BITRATE_BPS = 750_000
@@ -38,36 +40,36 @@ def through_codec(
 
     `bitrate_bps` is for 640x480; smaller pictures get the same bits per pixel. Times are kept.
     """
-    for (height, width), run in groupby(_thinned(frames, fps), lambda frame: frame.y.shape):
-        shrink = min(1.0, (_SERVING_PIXELS / (width * height)) ** 0.5)
-        width, height = (max(2, round(side * shrink / 2) * 2) for side in (width, height))
-        encoder = _encoder(codec, width, height, fps, bitrate_bps)
+    for (height, width), run in groupby(thinned(frames, fps), lambda frame: frame.y.shape):
+        width, height = camera_size(width, height)
+        encoder = camera_encoder(codec, width, height, fps, bitrate_bps)
         decoder = cast(av.VideoCodecContext, av.CodecContext.create(codec, "r"))
         decoder.thread_count = 1
+        scale = VideoReformatter().reformat
         for count, frame in enumerate(run):
-            picture = _picture(frame).reformat(width, height, interpolation="AREA")
+            picture = scale(frame.to_av(), width, height, interpolation="AREA", threads=1)
             picture.pts = count
             for packet in encoder.encode(picture):
                 for decoded in decoder.decode(packet):
                     yield Frame.from_av(decoded, frame.time_s, frame.arrived_s)
 
 
-def _thinned(frames: Iterable[Frame], fps: float) -> Iterator[Frame]:
-    due_s = -np.inf
+def thinned(frames: Iterable[Frame], fps: float) -> Iterator[Frame]:
+    """The frames that a camera limited to `fps` would send."""
+    due_s = -math.inf
     for frame in frames:
         if frame.time_s >= due_s - 0.25 / fps:
             due_s = max(due_s, frame.time_s - 0.25 / fps) + 1 / fps
             yield frame
 
 
-def _picture(frame: Frame) -> av.VideoFrame:
-    height, width = (side // 2 for side in frame.y.shape)
-    planes = frame.y[: 2 * height, : 2 * width], frame.u[:height, :width], frame.v[:height, :width]
-    packed = np.concatenate([plane.ravel() for plane in planes]).reshape(-1, 2 * width)
-    return av.VideoFrame.from_ndarray(packed, "yuv420p")
+def camera_size(width: int, height: int, max_pixels: int = _SERVING_PIXELS) -> tuple[int, int]:
+    """The same shape with even sides, shrunk to about `max_pixels` if larger."""
+    shrink = min(1.0, math.sqrt(max_pixels / (width * height)))
+    return max(2, round(width * shrink / 2) * 2), max(2, round(height * shrink / 2) * 2)
 
 
-def _encoder(
+def camera_encoder(
     codec: Codec, width: int, height: int, fps: float, bitrate_bps: int
 ) -> av.VideoCodecContext:
     name, options = _ENCODERS[codec]

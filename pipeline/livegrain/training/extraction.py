@@ -1,0 +1,114 @@
+"""Every clip's vectors: in parallel, and from the cache where they have been made before."""
+
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from pathlib import Path
+
+import joblib
+import msgspec
+
+from livegrain.errors import InputError
+from livegrain.messages import Observation
+from livegrain.spec import CaptureSpec
+from livegrain.training.cache import VectorCache
+from livegrain.training.clips import Clip
+from livegrain.training.codec import SERVING_BITRATE_BPS, CodecChoice
+from livegrain.training.progress import bar
+from livegrain.training.tracks import Track
+
+__all__ = ["Extraction", "Track", "extract", "fill_cache"]
+
+_MAX_DEFAULT_JOBS = 8  # each process holds its own detector and decoders
+
+
+class Extraction(msgspec.Struct, frozen=True):
+    codecs: tuple[CodecChoice, ...] = ("vp8", "h264")
+    bitrate_bps: int = SERVING_BITRATE_BPS
+    cache_dir: Path | None = None  # None is the user's cache folder
+    jobs: int | None = None  # None is one for each core
+    backbone_dir: Path | None = None
+    progress: bool = False
+
+    @property
+    def cores(self) -> int:
+        return self.jobs or min(int(joblib.cpu_count()), _MAX_DEFAULT_JOBS)
+
+
+_DEFAULTS = Extraction()
+
+
+def extract(
+    clips: Sequence[Clip], capture: CaptureSpec, options: Extraction = _DEFAULTS
+) -> list[Track]:
+    """A track for each clip and codec, in that order. A bad clip's track holds its error."""
+    cache = VectorCache(options.cache_dir)
+    digests, errors = fill_cache(clips, [capture], options)
+    tracks = []
+    for clip in clips:
+        digest = digests.get(clip, "")
+        for codec in options.codecs:
+            observations: list[Observation] | None = None
+            if clip not in errors:
+                key = _key(clip, digest, capture, codec, options)
+                if (observations := cache.load(key)) is None:  # a damaged entry
+                    errors |= _make(clip, digest, {codec: [capture]}, options)
+                    observations = cache.load(key)
+            tracks.append(Track(clip, codec, digest, observations or [], errors.get(clip)))
+    return tracks
+
+
+def fill_cache(
+    clips: Iterable[Clip], captures: Sequence[CaptureSpec], options: Extraction
+) -> tuple[dict[Clip, str], dict[Clip, str]]:
+    """Makes what the cache lacks, for all captures in one pass. Gives digests, and errors."""
+    cache = VectorCache(options.cache_dir)
+    digests, errors, work = {}, {}, []
+    unique = list(dict.fromkeys(clips))
+    for clip in bar(unique, len(unique), "Hashing", "clip", options.progress, delay_s=2):
+        try:
+            digest = digests[clip] = cache.digest(clip)
+        except OSError as error:
+            errors[clip] = f"{clip.path}: cannot be read ({error.strerror})"
+            continue
+        missing = {
+            codec: [c for c in captures if not cache.has(_key(clip, digest, c, codec, options))]
+            for codec in options.codecs
+        }
+        if any(missing.values()):
+            work.append(joblib.delayed(_make)(clip, digest, missing, options))
+    if work:
+        jobs = min(options.cores, len(work))
+        with joblib.parallel_config("loky", inner_max_num_threads=1, idle_worker_timeout=5):
+            done = joblib.Parallel(jobs, return_as="generator_unordered", batch_size=1)(work)
+            for failed in bar(done, len(work), "Extracting", "clip", options.progress):
+                errors |= failed
+    return digests, errors
+
+
+def _key(
+    clip: Clip, digest: str, capture: CaptureSpec, codec: CodecChoice, options: Extraction
+) -> object:
+    return digest, clip.max_frames, capture, codec, codec != "none" and options.bitrate_bps
+
+
+def _make(
+    clip: Clip, digest: str, missing: dict[CodecChoice, list[CaptureSpec]], options: Extraction
+) -> dict[Clip, str]:
+    """Runs in a worker, which stores its own results, so that an interruption loses no clip."""
+    # MediaPipe and Numba take seconds to import, and a full cache needs neither.
+    from livegrain.training.footage import vectors
+
+    def fps(capture: CaptureSpec) -> float:
+        return capture.features.fps
+
+    cache = VectorCache(options.cache_dir)
+    for codec, wanted in missing.items():
+        for _, group in groupby(sorted(wanted, key=fps), fps):
+            captures = list(group)
+            try:
+                found = vectors(clip, captures, codec, options.bitrate_bps, options.backbone_dir)
+            except InputError as error:
+                return {clip: str(error)}
+            for capture, observations in zip(captures, found, strict=True):
+                cache.store(_key(clip, digest, capture, codec, options), observations)
+    return {}

@@ -1,0 +1,125 @@
+"""From labelled clips to a bundle. The threshold comes from clips that fitting never saw."""
+
+from collections import Counter
+from collections.abc import Sequence
+from importlib.metadata import version
+from typing import Any
+
+import numpy as np
+
+from livegrain.errors import InputError
+from livegrain.messages import Sighting
+from livegrain.models.bundle import Bundle, BundleInfo
+from livegrain.models.model import texture_scorer
+from livegrain.training.clips import Clip
+from livegrain.training.data import counted
+from livegrain.training.extraction import Extraction, extract
+from livegrain.training.metrics import equal_error
+from livegrain.training.progress import warn_once
+from livegrain.training.recipe import Recipe
+from livegrain.training.splits import train_and_dev
+from livegrain.training.tracks import Track, Windows
+from livegrain.voting import VoteRule
+
+_DEFAULTS = Extraction()
+_MAX_NAMED_CLIPS = 10
+
+
+def fit(clips: Sequence[Clip], recipe: Recipe, options: Extraction = _DEFAULTS) -> Bundle:
+    """Clips of the test split are never read. A clip that cannot be used is named and left out."""
+    train_and_dev(clips, recipe.dev_by, recipe.seed)  # too few clips: say so before the slow part
+    tracks = extract([clip for clip in clips if clip.split != "test"], recipe.capture, options)
+    train, dev = divide(tracks, recipe)
+    arrays = fit_texture(train, dev, recipe, options)
+
+    windows = Windows(dev, recipe.features)
+    scores = texture_scores(arrays, windows, recipe)
+    threshold, error = equal_error(live=scores[windows.live], attack=scores[~windows.live])
+    info = BundleInfo(
+        name=recipe.name,
+        classifier=recipe.classifier,
+        capture=recipe.capture,
+        rule=VoteRule(threshold=threshold),
+        provenance=provenance(tracks, train, dev, recipe, options) | {"dev_window_eer": error},
+    )
+    return Bundle(info, arrays)
+
+
+def divide(tracks: Sequence[Track], recipe: Recipe) -> tuple[list[Track], list[Track]]:
+    """The tracks to fit on, and those that stop the training and choose the threshold."""
+    usable = [track for track in tracks if track.pairs]
+    clips = dict.fromkeys(track.clip for track in usable)
+    left_out = {track.clip: track for track in tracks if track.clip not in clips}.values()
+    for track in left_out:
+        if track.error:
+            warn_once(f"{track.error}; left out")
+    empty = [track for track in left_out if not track.error]
+    for track in empty[:_MAX_NAMED_CLIPS]:
+        warn_once(f"{track.clip.path}: no whole window ({_obstacle(track)}); left out")
+    if len(empty) > _MAX_NAMED_CLIPS:
+        warn_once(f"{counted(len(empty) - _MAX_NAMED_CLIPS, 'more clip')} with no window left out")
+    try:
+        train, dev = map(set, train_and_dev(list(clips), recipe.dev_by, recipe.seed))
+    except InputError as error:
+        raise InputError(f"with {counted(len(left_out), 'clip')} left out, {error}") from None
+    return [t for t in usable if t.clip in train], [t for t in usable if t.clip in dev]
+
+
+def _obstacle(track: Track) -> str:
+    seen = Counter(o.problem for o in track.observations if isinstance(o, Sighting) and o.problem)
+    return seen.most_common(1)[0][0].replace("_", " ") if seen else "too short"
+
+
+def fit_texture(
+    train: Sequence[Track], dev: Sequence[Track], recipe: Recipe, options: Extraction = _DEFAULTS
+) -> dict[str, np.ndarray]:
+    """A bundle's `texture.` arrays."""
+    # Imported here because torch takes seconds, and the baselines do not need it.
+    if recipe.classifier == "lstm":
+        from livegrain.training.network_fit import fit_network
+
+        sides = Windows(train, recipe.features), Windows(dev, recipe.features)
+        arrays = fit_network(*sides, recipe, options.cores, options.progress)
+    else:
+        from livegrain.training.baseline_fit import fit_baseline
+
+        arrays = fit_baseline(train, recipe.classifier, recipe.seed)
+    return {f"texture.{name}": array for name, array in arrays.items()}
+
+
+def texture_scores(arrays: dict[str, np.ndarray], windows: Windows, recipe: Recipe) -> np.ndarray:
+    """Scores from the arrays as they are stored, exactly as serving computes them."""
+    stored = {name.removeprefix("texture."): array for name, array in arrays.items()}
+    return np.concatenate(list(map(texture_scorer(recipe.classifier, stored), windows.batches())))
+
+
+def provenance(
+    tracks: Sequence[Track],
+    train: Sequence[Track],
+    dev: Sequence[Track],
+    recipe: Recipe,
+    options: Extraction,
+) -> dict[str, Any]:
+    """No path, name or date: a bundle can be shared, and the same run gives the same bytes."""
+
+    def described(some: Sequence[Track]) -> dict[str, Any]:
+        clips = {track.clip for track in some}
+        return {
+            "clips": dict(sorted(Counter(clip.label for clip in clips).items())),
+            "sites": len({clip.site for clip in clips} - {None}),
+            "subjects": len({clip.subject for clip in clips} - {None}),
+            "windows": sum(len(track.pairs) for track in some),
+        }
+
+    used = {track.clip for track in (*train, *dev)}
+    return {
+        "livegrain": version("livegrain"),
+        "settings": recipe.settings,
+        "codecs": list(options.codecs),
+        "bitrate_bps": options.bitrate_bps,
+        "train": described(train),
+        "dev": described(dev),
+        "left_out_clips": len({track.clip for track in tracks} - used),
+        "unreadable_clips": len({track.clip for track in tracks if track.error}),
+        "clip_hashes": sorted({track.digest for track in (*train, *dev)}),
+    }

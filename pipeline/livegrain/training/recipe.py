@@ -1,0 +1,86 @@
+"""Every choice that shapes a trained model."""
+
+from typing import Annotated, Any, Literal, get_args
+
+import msgspec
+from msgspec import Meta
+
+from livegrain.errors import InputError
+from livegrain.models.bundle import Classifier
+from livegrain.spec import CaptureSpec, Descriptor, FeatureSpec
+
+_Positive = Annotated[int, Meta(ge=1)]
+_Share = Annotated[float, Meta(ge=0, lt=1)]
+_Layers = Annotated[
+    tuple[Annotated[int, Meta(ge=1, le=2048)], ...], Meta(min_length=1, max_length=2)
+]
+
+_COMMON = ("crop_px", "fps", "window_frames", "seed", "dev_by")
+_LSTM = (
+    *("colour_spaces", "colour_bins", "lbp_points", "lbp_radius_px", "hidden", "dropout"),
+    *("input_dropout", "optimiser", "learning_rate", "batch_size", "epochs", "patience", "device"),
+)
+# Each method, with the settings that mean something to it.
+METHODS = {
+    "ct-lstm": (*_COMMON, *_LSTM),
+    **dict.fromkeys(("lbp", "tlbp", "dlbp", "mlbp"), (*_COMMON, "classifier", "per_block")),
+    "maatta": (*_COMMON, "classifier"),
+}
+DEFAULT_METHOD = "ct-lstm"
+
+
+class Recipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """Build one with `make_recipe`. The defaults are C&T-LSTM's."""
+
+    method: str = "ct-lstm"
+    features: FeatureSpec = FeatureSpec()
+    classifier: Classifier = "lstm"
+    hidden: _Layers = (240, 240)
+    dropout: _Share = 0.4  # after the first LSTM layer
+    input_dropout: _Share = 0.0
+    optimiser: Literal["rmsprop", "adam", "sgd"] = "rmsprop"
+    learning_rate: Annotated[float, Meta(gt=0, le=10)] = 1e-4
+    batch_size: _Positive = 32
+    epochs: _Positive = 30
+    patience: _Positive = 5  # epochs with no better development error
+    device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
+    seed: Annotated[int, Meta(ge=0, lt=2**32)] = 0
+    dev_by: Literal["site", "subject", "dataset", "clip"] | None = None
+
+    @property
+    def capture(self) -> CaptureSpec:
+        return CaptureSpec(self.features)
+
+    @property
+    def name(self) -> str:
+        if self.classifier == "lstm":
+            return self.method
+        return f"{self.method}{'-blocks' * self.features.per_block}-{self.classifier}"
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The arguments of `make_recipe` that give this recipe."""
+        flat = msgspec.to_builtins(self) | msgspec.to_builtins(self.features)
+        return {name: flat[name] for name in ("method", *METHODS[self.method])}
+
+
+def make_recipe(method: str = DEFAULT_METHOD, **settings: Any) -> Recipe:
+    """`settings` are fields of `Recipe` or of `FeatureSpec`. The rest follow the method's paper."""
+    if method not in METHODS:
+        raise InputError(f"there is no method {method!r}; use one of {', '.join(METHODS)}")
+    for name in settings:
+        if name not in METHODS[method]:
+            raise InputError(f"the method {method} has no setting {name.replace('_', '-')}")
+    if method in get_args(Descriptor):
+        settings = {"descriptor": method, "crop_px": 64, "classifier": "svm"} | settings
+        if settings["classifier"] not in ("chi-square", "lda", "svm"):
+            raise InputError("the classifier must be chi-square, lda or svm")
+    elif len(settings.get("hidden", ())) == 1:
+        settings = {"input_dropout": 0.1, "dropout": 0.5} | settings  # Table IV
+    features = {k: settings.pop(k) for k in FeatureSpec.__struct_fields__ if k in settings}
+    try:
+        return msgspec.convert({"method": method, "features": features, **settings}, Recipe)
+    except msgspec.ValidationError as error:
+        problem, _, place = str(error).partition(" - at `$.")
+        setting = place.removeprefix("features").strip(".`").partition("[")[0].replace("_", "-")
+        raise InputError(f"{setting or 'features'}: {problem}") from None

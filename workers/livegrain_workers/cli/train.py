@@ -1,0 +1,53 @@
+"""Train a model on labelled clips.
+
+The threshold is the equal error point of the dev split, or of about a quarter of the clips, set
+aside by whole sites or subjects. A clip that cannot be read is named and left out; the model is
+still written, and the exit status is 1.
+"""
+
+import argparse
+from pathlib import Path
+
+from livegrain_workers.cli._data import add_data_arguments, clips_from
+from livegrain_workers.cli._recipe import (
+    add_extraction_arguments,
+    add_recipe_arguments,
+    extraction_from,
+    recipe_from,
+)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_data_arguments(parser)
+    parser.add_argument(
+        "-o",
+        "--output",
+        type=Path,
+        metavar="FILE",
+        help="the bundle to write (model.safetensors, or a numbered name if that exists)",
+    )
+    add_recipe_arguments(parser)
+    add_extraction_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from livegrain.files import check_writable, unused_path
+    from livegrain.models.bundle import write_bundle
+    from livegrain.training.data import counted
+    from livegrain.training.fitting import fit
+
+    recipe = recipe_from(args)
+    output = args.output or unused_path(Path("model.safetensors"))
+    check_writable(output)
+    bundle = fit(clips_from(args), recipe, extraction_from(args))
+    write_bundle(bundle, output)
+
+    facts = bundle.info.provenance
+    train, dev = (counted(sum(facts[side]["clips"].values()), "clip") for side in ("train", "dev"))
+    print(f"Wrote {output}: {bundle.version}, fitted on {train}.")
+    print(
+        f"Threshold {bundle.info.rule.threshold:.4g}, from {dev} set aside. "
+        f"Their error of {facts['dev_window_eer']:.1%} a window is optimistic; "
+        "measure the model on other clips with `livegrain evaluate`."
+    )
+    return 1 if facts["unreadable_clips"] else 0
