@@ -117,7 +117,17 @@ def test_thousands_marks_are_read_where_they_are_certain(tmp_path, written):
 
 def test_a_label_that_only_sounds_live_is_an_attack_with_a_warning(run, caplog):
     assert "live-indoor" in run(DEV, TEST + "live-indoor,1\n")["apcer_by_kind"]
-    assert "row 9: 'live-indoor' is counted as a kind of attack" in caplog.text
+    assert "'live-indoor' is counted as a kind of attack" in caplog.text
+
+
+@given(st.lists(st.tuples(st.sampled_from(["live", "Real", "a, b"]), st.floats(-9, 9)), min_size=1))
+def test_the_fast_reader_and_the_careful_one_agree(tmp_path_factory, rows):
+    path = tmp_path_factory.mktemp("scores") / "s.csv"
+    write_table(path, ["label", "score", "threshold", "note"], [(*row, 1, "x") for row in rows])
+    plain = read_scores(path)
+    path.write_text(path.read_text() + ",,,\n")
+    np.testing.assert_equal(plain, read_scores(path))
+    assert sum(map(len, plain.margins.values())) == len(rows)
 
 
 def test_a_rate_with_nothing_to_count_is_null(run):

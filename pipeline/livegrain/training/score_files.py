@@ -4,9 +4,11 @@ Columns are found by name and others are ignored, so later releases may add some
 is a presentation with no decision.
 """
 
+import itertools
 import logging
 import math
 import re
+import warnings
 from array import array
 from collections import defaultdict
 from pathlib import Path
@@ -24,6 +26,7 @@ COLUMNS = {
     "score": ("score", "scores"),
     "threshold": ("threshold",),
 }
+_REQUIRED = ("label", "score")
 _NO_DECISION = {"", "na", "n/a", "#n/a", "null", "none"}
 _SUMMARIES = {"total", "totals", "subtotal", "grandtotal", "sum", "average", "mean"}
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([., ])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+")
@@ -38,13 +41,18 @@ class ScoreFile(NamedTuple):
 
 def read_scores(path: Path) -> ScoreFile:
     """Any label but a word for live is a kind of attack."""
-    with open_table(path, COLUMNS, required=("label", "score")) as table:
-        written = _read_rows(path, table)
+    with open_table(path, COLUMNS, _REQUIRED) as table:
         has_thresholds = "threshold" in table.columns
+        written = _read_plain(table)
+    if written is None:
+        with open_table(path, COLUMNS, _REQUIRED) as table:
+            written = _read_rows(path, table)
     parts = defaultdict(list)
     for text, values in written.items():
+        if parse_label(text) is None and re.search("live|real|bona", squash(text)):
+            log.warning("%s: %r is counted as a kind of attack; only 'live' is live", path, text)
         label = LIVE if parse_label(text) == LIVE else fold_case(from_text(text.strip()))
-        parts[label].append(np.frombuffer(values).reshape(-1, 1 + has_thresholds))
+        parts[label].append(values.reshape(-1, 1 + has_thresholds))
     if not parts:
         raise InputError(f"{path}: no scores under the header")
     rows = {label: np.concatenate(found) for label, found in parts.items()}
@@ -56,7 +64,37 @@ def read_scores(path: Path) -> ScoreFile:
     return ScoreFile(scores, {label: values[:, 0] - values[:, 1] for label, values in rows.items()})
 
 
-def _read_rows(path: Path, table: Table) -> "dict[str, array[float]]":
+def _read_plain(table: Table) -> dict[str, Scores] | None:
+    """As `_read_rows`, in C. None if any row needs a closer look."""
+    codes: dict[str, int] = defaultdict(itertools.count().__next__)
+    fields = [(f"unused {at}", "U1") for at in range(table.width)]
+    for name, at in table.columns.items():
+        fields[at] = name, "i4" if name == "label" else "f8"
+    try:
+        with warnings.catch_warnings(action="ignore"):  # an empty table is the caller's to report
+            rows = np.loadtxt(
+                table.lines,
+                dtype=fields,
+                delimiter=table.separator,
+                quotechar='"',
+                comments=None,
+                converters={table.columns["label"]: codes.__getitem__},
+                encoding="utf-8",
+                ndmin=1,
+            )
+    except ValueError:
+        return None
+    if any(map(_label_fault, codes)) or any('"' in label for label in codes):
+        return None
+    values = np.column_stack(
+        [rows[name] for name in ("score", "threshold") if name in table.columns]
+    )
+    order = np.argsort(rows["label"], kind="stable")
+    ends = np.bincount(rows["label"]).cumsum()
+    return dict(zip(codes, np.split(values[order], ends), strict=False))
+
+
+def _read_rows(path: Path, table: Table) -> dict[str, Scores]:
     """The numbers of each row in turn, by label as written."""
     label_at, score_at = table.columns["label"], table.columns["score"]
     threshold_at, width = table.columns.get("threshold"), table.width
@@ -76,7 +114,8 @@ def _read_rows(path: Path, table: Table) -> "dict[str, array[float]]":
         if values is None:
             if is_blank(row):
                 continue
-            _check_label(row[label_at], f"{path}, row {row_number}")
+            if fault := _label_fault(row[label_at]):
+                raise InputError(f"{path}, row {row_number}: {fault}")
             values = found[row[label_at]] = array("d")
         text = row[score_at]
         try:
@@ -88,16 +127,13 @@ def _read_rows(path: Path, table: Table) -> "dict[str, array[float]]":
                 thresholds[text] = number.read(text, row_number)
             values.append(thresholds[text])
     number.refuse_doubt(table.separator)
-    return found
+    return {label: np.frombuffer(values) for label, values in found.items()}
 
 
-def _check_label(text: str, where: str) -> None:
-    if not text.strip():
-        raise InputError(f"{where}: the label is empty")
+def _label_fault(text: str) -> str | None:
     if squash(text) in _SUMMARIES:
-        raise InputError(f"{where}: {text!r} is a summary, not a presentation; delete the row")
-    if parse_label(text) is None and re.search("live|real|bona", squash(text)):
-        log.warning("%s: %r is counted as a kind of attack; only 'live' is live", where, text)
+        return f"{text!r} is a summary, not a presentation; delete the row"
+    return None if text.strip() else "the label is empty"
 
 
 class _Numbers:

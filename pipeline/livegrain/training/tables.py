@@ -2,6 +2,7 @@
 
 import csv
 import gzip
+import io
 import itertools
 import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -10,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from livegrain.errors import InputError
+from livegrain.files import write_whole
 from livegrain.training.clips import squash
 
 SEPARATORS = ",;\t|"
@@ -20,6 +22,7 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 class Table(NamedTuple):
     columns: dict[str, int]  # the position of each known column that the header has
     rows: Iterator[tuple[int, list[str]]]  # numbered as a spreadsheet shows them
+    lines: Iterator[str]  # the same, unparsed: read one or the other
     width: int
     separator: str
 
@@ -39,7 +42,7 @@ def open_table(
                     if all(name in columns for name in required):
                         _refuse_twins(path, header, columns)
                         rows = enumerate(_reader(lines, separator), number + 1)
-                        yield Table(columns, rows, len(header), separator)
+                        yield Table(columns, rows, lines, len(header), separator)
                         return
             raise InputError(f"{path}: no header row with the columns {' and '.join(required)}")
     except UnicodeDecodeError:
@@ -85,8 +88,10 @@ def from_text(cell: str) -> str:
 
 
 def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-        # Quoted, because a spreadsheet that splits on semicolons would find a formula after one.
-        writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
-        file.write(",".join(header) + "\r\n")
-        writer.writerows([as_text(c) if isinstance(c, str) else c for c in row] for row in rows)
+    """None is an empty cell."""
+    text = io.StringIO()
+    csv.writer(text).writerow(header)
+    # Quoted, because a spreadsheet that splits on semicolons would find a formula after one.
+    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerows([as_text(c) if isinstance(c, str) else c for c in row] for row in rows)
+    write_whole(path, text.getvalue().encode(errors="backslashreplace"))

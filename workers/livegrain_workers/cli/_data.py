@@ -30,5 +30,6 @@ def clips_from(args: argparse.Namespace) -> "list[Clip]":
     from livegrain.training.data import describe, load_clips
 
     clips = load_clips(args.data, args.protocol, args.hold_out)
-    print(describe(clips), file=sys.stderr)
+    if not getattr(args, "quiet", False):
+        print(describe(clips), file=sys.stderr)
     return clips
