@@ -1,0 +1,124 @@
+"""The calls that a relying application makes with the API key."""
+
+from typing import Annotated
+
+import msgspec
+from fastapi import APIRouter, Depends, Header, Query, Request, Response
+
+from livegrain import schemas, timeline
+from livegrain.errors import NotFoundError
+from livegrain.schemas import SessionInfo
+from livegrain.session import Confirm, End, Tick
+from livegrain_workers.api import streams
+from livegrain_workers.api.creation import create_session
+from livegrain_workers.api.guards import require_key
+from livegrain_workers.api.results import result_claims
+from livegrain_workers.api.services import App
+from livegrain_workers.roster import list_workers
+from livegrain_workers.store import start_challenge
+
+router = APIRouter(prefix="/v1", tags=["backend"], dependencies=[Depends(require_key)])
+
+
+@router.post("/sessions", status_code=201)
+async def create(
+    app: App,
+    body: schemas.SessionRequest,
+    idempotency_key: Annotated[schemas.Label | None, Header()] = None,
+) -> schemas.NewSession:
+    """Create a session. Give its `token` to the browser, and keep its `id`."""
+    return await create_session(app, body, idempotency_key)
+
+
+@router.get("/sessions")
+async def list_open(
+    app: App,
+    offset: Annotated[int, Query(ge=0)] = 0,
+    limit: Annotated[int, Query(ge=1, le=1000)] = 100,
+) -> schemas.SessionPage:
+    """The open sessions, newest first."""
+    sessions, total = await app.store.list_open(offset, limit)
+    now_s = app.now_s()
+    return schemas.SessionPage(sessions=[SessionInfo.of(s, now_s) for s in sessions], total=total)
+
+
+@router.get("/sessions/{id}")
+async def read(app: App, id: str) -> SessionInfo:
+    """The verdict at this moment."""
+    return SessionInfo.of(await app.store.get(id), app.now_s())
+
+
+@router.delete("/sessions/{id}")
+async def end(app: App, id: str, erase: bool = False) -> SessionInfo:
+    """End a session. With `erase`, also delete its record, timeline and best frame."""
+    session = await (app.store.erase(id) if erase else app.store.apply(id, End()))
+    return SessionInfo.of(session, app.now_s())
+
+
+@router.post("/sessions/{id}/confirm")
+async def confirm(app: App, id: str, body: schemas.Confirmation) -> SessionInfo:
+    """Vouch for the person after a break. The state must be `live`, and the break the latest."""
+    return SessionInfo.of(await app.store.apply(id, Confirm(body.breaks)), app.now_s())
+
+
+@router.post("/sessions/{id}/challenge")
+async def challenge(app: App, id: str) -> SessionInfo:
+    """Ask for a random sequence of head turns. The state must be `live`."""
+    return SessionInfo.of(await app.store.apply(id, start_challenge()), app.now_s())
+
+
+@router.get("/sessions/{id}/timeline")
+async def read_timeline(app: App, id: str) -> schemas.Timeline:
+    now_s = app.now_s()  # read first: the tick brings the timeline up to at least this moment
+    session = await app.store.apply(id, Tick())
+    spans = timeline.spans(await app.store.changes(id), session.created_s, now_s)
+    return schemas.Timeline(
+        spans=msgspec.to_builtins(spans),
+        coverage=timeline.coverage(spans),
+        authenticated_share=timeline.authenticated_share(spans),
+    )
+
+
+@router.get("/sessions/{id}/votes")
+async def read_votes(app: App, id: str) -> schemas.Votes:
+    """The last 120 windows' scores, for review. Never pass them to the browser."""
+    session = await app.store.get(id)
+    votes = [
+        schemas.WindowVote(index=vote.index, at=vote.at_s, score=vote.score, live=vote.live)
+        for vote in sorted(session.history, key=lambda vote: vote.at_s)
+    ]
+    return schemas.Votes(threshold=session.rule.threshold, votes=votes)
+
+
+@router.get("/sessions/{id}/result")
+async def read_result(
+    app: App, request: Request, id: str, nonce: schemas.Label | None = None
+) -> schemas.SignedResult:
+    """The verdict as a JWT, bound to `nonce` or else to the one given at creation."""
+    claims = result_claims(await app.store.get(id), nonce, app.now_s())
+    jwks_url = str(request.url_for("jwks"))
+    return schemas.SignedResult(token=app.credentials.sign(claims), jwks_url=jwks_url)
+
+
+@router.get("/sessions/{id}/events", response_class=Response, responses=streams.EVENT_STREAM)
+async def follow(app: App, id: str, last_event_id: Annotated[int, Header(ge=0)] = 0) -> Response:
+    """Server-sent events: every change of state after `Last-Event-ID`, until the session ends."""
+    await app.store.get(id)
+    return streams.changes(app, id, last_event_id)
+
+
+@router.get(
+    "/sessions/{id}/best-frame",
+    response_class=Response,
+    responses={200: {"content": {"image/jpeg": {}}}},
+)
+async def read_best_frame(app: App, id: str) -> Response:
+    frame = await app.store.best_frames.get(await app.store.get(id))
+    if frame is None:
+        raise NotFoundError("no frame is kept: none was asked for or seen, or it has lapsed")
+    return Response(frame.jpeg, media_type="image/jpeg")
+
+
+@router.get("/workers")
+async def read_workers(app: App) -> schemas.Workers:
+    return schemas.Workers(workers=await list_workers(app.store.broker))

@@ -1,0 +1,85 @@
+"""Judge video files: live, spoof or inconclusive.
+
+Exits with 1 if a file could not be read, after judging the others.
+"""
+
+import argparse
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from livegrain.errors import InputError
+from livegrain_workers.cli import complain
+from livegrain_workers.cli._server import add_model_argument, use_one_thread
+
+if TYPE_CHECKING:
+    from livegrain.analysis import Analysis, Reference
+    from livegrain.models.model import Model
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="+", metavar="FILE")
+    parser.add_argument("--json", action="store_true", help="print a line of JSON for each file")
+    parser.add_argument("--reference", metavar="PHOTO", help="the person who should be in view")
+    add_model_argument(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    use_one_thread()
+    from livegrain.analysis import Reference
+    from livegrain.models.model import load_model
+    from livegrain_workers.settings import load_settings
+
+    settings = load_settings(model=args.model)
+    model = load_model(settings.model, settings.backbone_dir)
+    reference = Reference(args.reference, settings.matcher_dir) if args.reference else None
+    status = 0
+    for path in args.files:
+        try:
+            analysis = _analyze(path, model, reference)
+        except InputError as error:
+            complain(error)
+            status = 1
+        else:
+            print(_as_json(analysis) if args.json else _as_text(analysis), flush=True)
+    return status
+
+
+def _analyze(path: str, model: "Model", reference: "Reference | None") -> "Analysis":
+    from tqdm import tqdm
+
+    from livegrain.analysis import analyze
+    from livegrain.video import duration_s
+
+    total_s = duration_s(Path(path))
+    with tqdm(
+        desc=Path(path).name, total=total_s and round(total_s), unit="s", delay=2, leave=False
+    ) as bar:
+        return analyze(
+            path,
+            model=model,
+            reference=reference,
+            progress=lambda at_s: bar.update(int(at_s) - bar.n),
+        )
+
+
+def _as_json(analysis: "Analysis") -> str:
+    import msgspec
+
+    shown = ("path", "verdict", "score", "reason")
+    fields = {name: getattr(analysis, name) for name in shown}
+    return json.dumps({**fields, "timeline": msgspec.to_builtins(analysis.timeline)})
+
+
+def _as_text(analysis: "Analysis") -> str:
+    detail = analysis.reason.replace("_", " ")
+    if analysis.score is not None:
+        live = sum(vote.live for vote in analysis.windows)
+        detail = f"{live} of {len(analysis.windows)} windows live, score {analysis.score:.2f}"
+    name = analysis.path if analysis.path.isprintable() else ascii(analysis.path)
+    lines = [f"{name}: {analysis.verdict} ({detail})"]
+    for span in analysis.timeline:
+        notes = ["authenticated"] if span.authenticated else span.reasons
+        times = f"{span.start_s:.1f}-{span.end_s:.1f} s"
+        lines.append(f"  {times:>15}  {span.state:<16} {', '.join(notes)}")
+    return "\n".join(lines)

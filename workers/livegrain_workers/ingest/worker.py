@@ -1,0 +1,136 @@
+"""The ingest worker: admits peers, and gives each a link to its session."""
+
+import asyncio
+import logging
+from collections import Counter
+
+from livegrain.errors import UnavailableError
+from livegrain.faces.detector import FaceDetector
+from livegrain.faces.observer import Observer
+from livegrain.messages import Burst, State
+from livegrain.models.bundle import Bundle
+from livegrain.session import Connect
+from livegrain.video import Frame
+from livegrain_workers import metrics
+from livegrain_workers.ingest.admission import Admission
+from livegrain_workers.ingest.link import Link
+from livegrain_workers.ingest.rtc.server import MediaConfig, MediaServer, Peer
+from livegrain_workers.roster import Duty
+from livegrain_workers.settings import Settings
+from livegrain_workers.store import Store, log_name
+from livegrain_workers.streams import BurstStream
+from livegrain_workers.watcher import Watcher
+
+log = logging.getLogger(__name__)
+
+
+class FullError(UnavailableError):
+    """This process takes no more sessions for now."""
+
+
+class IngestWorker:
+    def __init__(
+        self,
+        settings: Settings,
+        bundle: Bundle,
+        store: Store,
+        watcher: Watcher,
+        crops: BurstStream,
+        duty: Duty,
+    ) -> None:
+        self._bundle = bundle
+        self._store = store
+        self._watcher = watcher
+        self._crops = crops
+        self._duty = duty
+        duty.capacity = settings.max_sessions
+        self.config = MediaConfig(
+            host=settings.host,
+            udp_port=settings.udp_port,
+            announced_address=settings.announced_address,
+            fps=bundle.info.capture.features.fps,
+            bitrate_bps=settings.bitrate_bps,
+        )
+        self.media = MediaServer(self.config, store.broker.clock)
+        self._detector = FaceDetector()
+        self._admission = Admission(store.broker, settings.max_sessions)
+        self._links: dict[str, Link] = {}
+        self._arriving: list[str] = []
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    async def connect(self, session_id: str, offer_sdp: str) -> str:
+        """The answer to an offer. The connection replaces any that the session had."""
+        self._admit(session_id)
+        link: Link | None = None
+
+        def on_frame(frame: Frame) -> None:
+            if link:
+                link.on_frame(frame)
+
+        def on_close(reason: str) -> None:
+            if link:
+                link.close(reason)
+
+        self._arriving.append(session_id)
+        try:
+            # The offer is checked first, so that a bad one costs the session nothing.
+            peer = await self.media.accept(offer_sdp, on_frame, on_close)
+            try:
+                event = Connect(self._bundle.version, self._bundle.info.rule)
+                session = await self._store.apply(session_id, event)
+            except BaseException:
+                await peer.close()
+                raise
+        finally:
+            self._arriving.remove(session_id)
+        origin = session.stamp(self._store.broker.clock())
+        observer = Observer(self._bundle.info.capture, self._detector, origin)
+        link = Link(session, observer, self._store, self._watcher, self._send)
+        self._links[session_id] = link
+        task = asyncio.create_task(self._hold(session_id, link, peer))
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        log.info("connected", extra={"session": log_name(session_id)})
+        return peer.answer_sdp
+
+    async def measure(self) -> None:
+        self._duty.sessions = len(self._links)
+        states = Counter(link.state for link in self._links.values())
+        for state in State:
+            metrics.SESSIONS.labels(state).set(states[state])
+        metrics.LOAD.set(self._admission.load(len(self._links)))
+        await self._admission.measure()
+
+    async def drain(self, wait_s: float) -> None:
+        """Refuses new peers, and gives those it holds `wait_s` to finish."""
+        self._duty.ready = False
+        if self._tasks and wait_s:
+            log.info("draining %d sessions for up to %g s", len(self._links), wait_s)
+            await asyncio.wait(self._tasks, timeout=wait_s)
+
+    async def close(self) -> None:
+        for link in self._links.values():
+            link.close("shutdown")
+        await self.media.close()
+        await asyncio.gather(*self._tasks)
+
+    def _admit(self, session_id: str) -> None:
+        held = {*self._links, *self._arriving}
+        obstacle = None if session_id in held else self._admission.obstacle(len(held))
+        if reason := obstacle if self._duty.ready else "draining":
+            metrics.REFUSALS.labels(reason).inc()
+            raise FullError(f"this server takes no more sessions for now ({reason})")
+
+    async def _send(self, burst: Burst) -> None:
+        await self._crops.send(burst)
+        self._duty.finished(1)
+
+    async def _hold(self, session_id: str, link: Link, peer: Peer) -> None:
+        try:
+            await link.run()
+        except Exception:
+            log.exception("a connection failed", extra={"session": log_name(session_id)})
+        finally:
+            if self._links.get(session_id) is link:
+                del self._links[session_id]
+            await peer.close()

@@ -1,0 +1,22 @@
+"""The LBP worker: bursts of crops in, bursts of vectors out. It keeps no state."""
+
+import numpy as np
+from msgspec.structs import replace
+
+from livegrain.features.frame import burst_features
+from livegrain.messages import Burst
+from livegrain.spec import FeatureSpec
+from livegrain_workers.streams import BurstStream
+
+
+class LbpWorker:
+    def __init__(self, spec: FeatureSpec, vectors: BurstStream) -> None:
+        self._spec = spec
+        self._vectors = vectors
+        # Compiles the kernels now, not during somebody's first burst.
+        burst_features(np.zeros((1, spec.crop_px * 3 // 2, spec.crop_px), np.uint8), spec)
+
+    async def handle(self, bursts: list[Burst]) -> None:
+        for burst in bursts:
+            vectors = burst_features(burst.frames, self._spec)
+            await self._vectors.send(replace(burst, frames=vectors))
