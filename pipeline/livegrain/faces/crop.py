@@ -57,6 +57,9 @@ def face_crop(frame: Frame, box: Box, px: int) -> Image:
 
 
 def wide_crop(frame: Frame, box: Box, spec: ContextSpec) -> Image:
-    """The face and its surroundings: uint8 RGB (size_px, size_px, 3)."""
-    region = square_in(frame, box.scaled(spec.scale))
+    """The face and its surroundings: uint8 RGB (size_px, size_px, 3).
+
+    Where the frame is too narrow the picture is stretched, so that a bezel stays in view.
+    """
+    region = rectangle_in(frame, box.scaled(spec.scale))
     return resample(frame, region, spec.size_px, spec.size_px).rgb()
