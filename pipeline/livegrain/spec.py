@@ -71,7 +71,7 @@ class ContextSpec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     scale: float = 3.5
     size_px: int = 140
-    layers: tuple[int, ...] = (6, 8, 10, 12)  # of the backbone, counted from 1
+    layers: tuple[int, ...] = (4, 6, 8, 10, 12)  # of the backbone, counted from 1
 
     def __post_init__(self) -> None:
         if not 1 <= self.scale <= 10:

@@ -15,7 +15,7 @@ from livegrain.spec import ContextSpec
 REPO = "facebook/dinov2-small"
 FILENAME = "model.safetensors"
 SHA256 = "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"
-_POOLS = 3
+_POOLS = 2
 
 
 def backbone_path(folder: Path | None = None) -> Path:
@@ -28,7 +28,7 @@ def embedding_values(spec: ContextSpec) -> int:
 
 
 class Backbone:
-    """For each of the spec's layers: the class token, the middle's mean and the surround's mean.
+    """For each of the spec's layers: the mean token of the middle, and that of the surround.
 
     The middle holds the face, and the surround any hand, bezel or paper edge. One mean of all
     patches would let the larger part drown the smaller.
@@ -60,10 +60,10 @@ class Backbone:
 
 
 def _pooling(grid: int) -> Floats:
-    """(pools, tokens), each row summing to 1."""
+    """(pools, tokens), each row summing to 1. The class token, which is first, is left out."""
     margin = grid // 4
     middle = np.pad(np.ones((grid - 2 * margin,) * 2), margin).ravel()
     rows = np.zeros((_POOLS, 1 + grid * grid), np.float32)
-    rows[0, 0], rows[1, 1:], rows[2, 1:] = 1, middle, 1 - middle
+    rows[:, 1:] = middle, 1 - middle
     rows /= rows.sum(axis=1, keepdims=True)
     return rows
