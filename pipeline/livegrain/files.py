@@ -2,6 +2,7 @@
 
 import os
 import secrets
+from collections.abc import Iterable
 from itertools import chain, count
 from pathlib import Path
 
@@ -22,13 +23,15 @@ def write_whole(path: Path, data: bytes) -> None:
         raise InputError(f"{path}: cannot write the file: {error.strerror}") from error
 
 
-def check_writable(path: Path) -> None:
+def check_writable(path: Path, sources: Iterable[str | Path] = ()) -> None:
     """Raises `InputError` now, rather than after the long work whose result goes to `path`."""
     folder = next(parent for parent in path.absolute().parents if os.path.lexists(parent))
     if not folder.is_dir() or not os.access(folder, os.W_OK | os.X_OK):
         raise InputError(f"{path}: cannot write the file: {folder} is no writable folder")
     if path.exists() and not path.is_file():
         raise InputError(f"{path}: cannot write the file: it is a folder or a device")
+    if path.resolve() in (Path(source).resolve() for source in sources):
+        raise InputError(f"{path}: is also an input, and would be replaced; name another output")
 
 
 def unused_path(path: Path) -> Path:

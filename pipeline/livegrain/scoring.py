@@ -23,6 +23,11 @@ def place(burst: Burst, offset: int = 0) -> Place:
     return stamp.session, stamp.link, stamp.epoch, burst.index + offset
 
 
+def window(first: Burst, second: Burst, frames: int) -> np.ndarray:
+    """The vectors of the window that two neighbouring bursts make: (frames, values)."""
+    return np.concatenate((first.frames, second.frames))[-frames:]
+
+
 def vectors_only(burst: Burst) -> Burst:
     """What must be kept of a burst for its neighbours' windows. It holds no picture."""
     return replace(burst, context=None, portrait=None)
@@ -47,7 +52,7 @@ def score_bursts(
     windows: list[list[WindowScore]] = [[] for _ in bursts]
     if pairs:
         length = model.bundle.info.capture.features.window_frames
-        stacked = np.stack([np.concatenate((a.frames, b.frames))[-length:] for _, a, b in pairs])
+        stacked = np.stack([window(a, b, length) for _, a, b in pairs])
         scores = model.score_texture(stacked).tolist()
         for (number, _, last), score in zip(pairs, scores, strict=True):
             windows[number].append(

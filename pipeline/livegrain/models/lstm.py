@@ -1,10 +1,12 @@
 """The two networks of C&T-LSTM (Tables IV and V of the paper), and scoring with them."""
 
+import warnings
 from collections.abc import Sequence
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.ao.quantization import quantize_dynamic
 
 from livegrain.messages import Floats
 from livegrain.models.bundle import Arrays
@@ -49,10 +51,18 @@ class Network(nn.Module):
 
 
 class LstmScorer:
+    """Scores on one thread, which it sets for the process: a second would only spin."""
+
     def __init__(self, arrays: Arrays) -> None:
+        torch.set_num_threads(1)
         hidden = [arrays[k].shape[1] for k in sorted(arrays) if k.endswith("weight_hh_l0")]
         self._network = Network(len(arrays["mean"]), hidden).eval()
         self._network.load_state_dict({k: torch.tensor(v) for k, v in arrays.items()})
+        if torch.backends.quantized.engine in ("x86", "fbgemm"):
+            # A small batch spends its time reading weights. These kernels read them as the float16
+            # that the bundle stores and compute in float32, so the scores are the same.
+            with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+                quantize_dynamic(self._network, {nn.LSTM}, torch.float16, inplace=True)
 
     @torch.inference_mode()
     def __call__(self, windows: Floats) -> Floats:

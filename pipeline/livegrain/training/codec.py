@@ -7,7 +7,6 @@ trained and calibrated through one.
 import math
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
-from itertools import groupby
 from typing import Literal, cast
 
 import av
@@ -32,7 +31,7 @@ _ENCODERS = {
 
 def through_codec(
     frames: Iterable[Frame],
-    codec: Codec,
+    codec: CodecChoice,
     fps: float = SERVING_FPS,
     bitrate_bps: int = SERVING_BITRATE_BPS,
 ) -> Iterator[Frame]:
@@ -40,18 +39,35 @@ def through_codec(
 
     `bitrate_bps` is for 640x480; smaller pictures get the same bits per pixel. Times are kept.
     """
-    for (height, width), run in groupby(thinned(frames, fps), lambda frame: frame.y.shape):
-        width, height = camera_size(width, height)
-        encoder = camera_encoder(codec, width, height, fps, bitrate_bps)
-        decoder = cast(av.VideoCodecContext, av.CodecContext.create(codec, "r"))
-        decoder.thread_count = 1
-        scale = VideoReformatter().reformat
-        for count, frame in enumerate(run):
-            picture = scale(frame.to_av(), width, height, interpolation="AREA", threads=1)
-            picture.pts = count
-            for packet in encoder.encode(picture):
-                for decoded in decoder.decode(packet):
-                    yield Frame.from_av(decoded, frame.time_s, frame.arrived_s)
+    channel = Channel(codec, fps, bitrate_bps)
+    return (received for frame in thinned(frames, fps) for received in channel.send(frame))
+
+
+class Channel:
+    """An encoder joined to a decoder, for frames that are already thinned."""
+
+    def __init__(self, codec: CodecChoice, fps: float, bitrate_bps: int) -> None:
+        self._codec, self._fps, self._bitrate_bps = codec, fps, bitrate_bps
+        self._scale = VideoReformatter().reformat
+        self._size, self._count = (0, 0), 0
+
+    def send(self, frame: Frame) -> list[Frame]:
+        """The frame as it arrives, or nothing if the encoder drops it."""
+        if self._codec == "none":
+            return [frame]
+        if (size := camera_size(frame.width, frame.height)) != self._size:
+            self._size = size
+            self._encoder = camera_encoder(self._codec, *size, self._fps, self._bitrate_bps)
+            self._decoder = av.CodecContext.create(self._codec, "r")
+            self._decoder.thread_count = 1
+        picture = self._scale(frame.to_av(), *size, interpolation="AREA", threads=1)
+        picture.pts = self._count
+        self._count += 1
+        return [
+            Frame.from_av(decoded, frame.time_s, frame.arrived_s)
+            for packet in self._encoder.encode(picture)
+            for decoded in self._decoder.decode(packet)
+        ]
 
 
 def thinned(frames: Iterable[Frame], fps: float) -> Iterator[Frame]:

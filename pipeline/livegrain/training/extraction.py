@@ -1,7 +1,7 @@
 """Every clip's vectors: in parallel, and from the cache where they have been made before."""
 
 from collections.abc import Iterable, Sequence
-from itertools import groupby
+from itertools import product
 from pathlib import Path
 
 import joblib
@@ -19,6 +19,7 @@ from livegrain.training.tracks import Track
 __all__ = ["Extraction", "Track", "extract", "fill_cache"]
 
 _MAX_DEFAULT_JOBS = 8  # each process holds its own detector and decoders
+_Part = tuple[CodecChoice, CaptureSpec]
 
 
 class Extraction(msgspec.Struct, frozen=True):
@@ -51,7 +52,7 @@ def extract(
             if clip not in errors:
                 key = _key(clip, digest, capture, codec, options)
                 if (observations := cache.load(key)) is None:  # a damaged entry
-                    errors |= _make(clip, digest, {codec: [capture]}, options)
+                    errors |= _make(clip, digest, [(codec, capture)], options)
                     observations = cache.load(key)
             tracks.append(Track(clip, codec, digest, observations or [], errors.get(clip)))
     return tracks
@@ -70,11 +71,12 @@ def fill_cache(
         except OSError as error:
             errors[clip] = f"{clip.path}: cannot be read ({error.strerror})"
             continue
-        missing = {
-            codec: [c for c in captures if not cache.has(_key(clip, digest, c, codec, options))]
-            for codec in options.codecs
-        }
-        if any(missing.values()):
+        missing = [
+            (codec, capture)
+            for codec, capture in product(options.codecs, captures)
+            if not cache.has(_key(clip, digest, capture, codec, options))
+        ]
+        if missing:
             work.append(joblib.delayed(_make)(clip, digest, missing, options))
     if work:
         jobs = min(options.cores, len(work))
@@ -92,23 +94,21 @@ def _key(
 
 
 def _make(
-    clip: Clip, digest: str, missing: dict[CodecChoice, list[CaptureSpec]], options: Extraction
+    clip: Clip, digest: str, missing: Sequence[_Part], options: Extraction
 ) -> dict[Clip, str]:
     """Runs in a worker, which stores its own results, so that an interruption loses no clip."""
     # MediaPipe and Numba take seconds to import, and a full cache needs neither.
     from livegrain.training.footage import vectors
 
-    def fps(capture: CaptureSpec) -> float:
-        return capture.features.fps
-
     cache = VectorCache(options.cache_dir)
-    for codec, wanted in missing.items():
-        for _, group in groupby(sorted(wanted, key=fps), fps):
-            captures = list(group)
-            try:
-                found = vectors(clip, captures, codec, options.bitrate_bps, options.backbone_dir)
-            except InputError as error:
-                return {clip: str(error)}
-            for capture, observations in zip(captures, found, strict=True):
-                cache.store(_key(clip, digest, capture, codec, options), observations)
+    for fps in {capture.features.fps for _, capture in missing}:
+        parts = [part for part in missing if part[1].features.fps == fps]
+        codecs = list(dict.fromkeys(codec for codec, _ in parts))
+        captures = list(dict.fromkeys(capture for _, capture in parts))
+        try:
+            found = vectors(clip, captures, codecs, options.bitrate_bps, options.backbone_dir)
+        except InputError as error:
+            return {clip: str(error)}
+        for (codec, capture), observations in found.items():
+            cache.store(_key(clip, digest, capture, codec, options), observations)
     return {}

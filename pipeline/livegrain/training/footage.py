@@ -1,9 +1,9 @@
 """From a clip to what the serving pipeline would observe in it."""
 
 import dataclasses
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from itertools import chain, islice
+from itertools import chain, islice, product
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +16,7 @@ from livegrain.features.frame import burst_features
 from livegrain.messages import Burst, Floats, Image, Observation, Problem, Sighting, Stamp, Wants
 from livegrain.spec import CaptureSpec, ContextSpec
 from livegrain.training.clips import Clip
-from livegrain.training.codec import SERVING_BITRATE_BPS, CodecChoice, thinned, through_codec
+from livegrain.training.codec import SERVING_BITRATE_BPS, Channel, CodecChoice, thinned
 from livegrain.video import Frame, read_frames
 
 _ORIGIN = Stamp("clip")
@@ -27,49 +27,45 @@ def observe(
     clip: Clip, capture: CaptureSpec, codec: CodecChoice, bitrate_bps: int = SERVING_BITRATE_BPS
 ) -> Iterator[Observation]:
     """Bursts hold crops, and each has its wide crop. Raises `InputError` for a bad file."""
-    return (seen for _, seen in observe_many(clip, [capture], codec, bitrate_bps))
+    return (seen for _, _, seen in observe_many(clip, [capture], [codec], bitrate_bps))
 
 
 def observe_many(
-    clip: Clip, captures: Sequence[CaptureSpec], codec: CodecChoice, bitrate_bps: int
-) -> Iterator[tuple[int, Observation]]:
-    """Decodes and encodes once for captures of one frame rate. Each result names its capture."""
+    clip: Clip, captures: Sequence[CaptureSpec], codecs: Sequence[CodecChoice], bitrate_bps: int
+) -> Iterator[tuple[CodecChoice, int, Observation]]:
+    """Reads the clip once, for captures of one frame rate. Yields each capture's place too."""
     fps = captures[0].features.fps
     frames = thinned(islice(read_frames(clip.path), clip.max_frames), fps)
-
-    def received(sent: Iterable[Frame]) -> Iterable[Frame]:
-        return sent if codec == "none" else through_codec(sent, codec, fps, bitrate_bps)
-
-    lengths = [2 * capture.features.burst_frames for capture in captures]
-    first = list(islice(frames, max(lengths) if clip.path.is_dir() else 2))
+    needed = [2 * c.features.burst_frames if clip.path.is_dir() else 2 for c in captures]
+    first = list(islice(frames, max(needed)))
     observers = {}
-    for number, (capture, length) in enumerate(zip(captures, lengths, strict=True)):
-        if 0 < len(first) < (length if clip.path.is_dir() else 2):
-            yield from ((number, seen) for seen in _stills(first, capture, received))
+    for codec, (number, capture) in product(codecs, enumerate(captures)):
+        if 0 < len(first) < needed[number]:
+            for seen in _stills(first, capture, Channel(codec, fps, bitrate_bps)):
+                yield codec, number, seen
         else:
-            observers[number] = Observer(capture, _detector(), _ORIGIN)
-    if observers:
-        wants = Wants(context=True)
-        for frame in received(chain(first, frames)):
-            for number, observer in observers.items():
-                yield from ((number, seen) for seen in observer.push(frame, wants))
+            observers[codec, number] = Observer(capture, _detector(), _ORIGIN)
+    channels = {codec: Channel(codec, fps, bitrate_bps) for codec, _ in observers}
+    for sent in chain(first, frames):
+        arrivals = {codec: channel.send(sent) for codec, channel in channels.items()}
+        for (codec, number), observer in observers.items():
+            for frame in arrivals[codec]:
+                for seen in observer.push(frame, Wants(context=True)):
+                    yield codec, number, seen
 
 
-def _stills(
-    stills: list[Frame],
-    capture: CaptureSpec,
-    received: Callable[[Iterable[Frame]], Iterable[Frame]],
-) -> Iterator[Observation]:
+def _stills(stills: list[Frame], capture: CaptureSpec, channel: Channel) -> Iterator[Observation]:
     """Stretches too few pictures to one window. An `Observer` would call that a frozen camera."""
     spec = capture.features
     length = 2 * spec.burst_frames
     sources = [at * len(stills) // length for at in range(length)]
-    sent = (
-        dataclasses.replace(stills[source], time_s=at / spec.fps, arrived_s=at / spec.fps)
+    received = (
+        (source, frame)
         for at, source in enumerate(sources)
+        for frame in channel.send(dataclasses.replace(stills[source], arrived_s=at / spec.fps))
     )
     boxes, crops, bursts = {}, [], []
-    for source, frame in zip(sources, received(sent), strict=False):
+    for source, frame in received:
         stamp = replace(_ORIGIN, at_s=frame.arrived_s)
         if source not in boxes:
             if not (faces := _detector().detect(frame)):
@@ -89,24 +85,25 @@ def _stills(
 def vectors(
     clip: Clip,
     captures: Sequence[CaptureSpec],
-    codec: CodecChoice,
+    codecs: Sequence[CodecChoice],
     bitrate_bps: int,
     backbone_dir: Path | None,
-) -> list[list[Observation]]:
-    """For each capture, its observations with vectors for crops and embeddings for wide crops."""
-    sharing: dict[object, list[int]] = {}
-    for number, capture in enumerate(captures):
-        shape = capture.features.crop_px, capture.features.burst_frames, capture.context
-        sharing.setdefault(shape, []).append(number)
+) -> dict[tuple[CodecChoice, CaptureSpec], list[Observation]]:
+    """Observations with vectors in place of crops, and embeddings in place of wide crops."""
+    sharing: dict[object, list[CaptureSpec]] = {}
+    for capture in captures:
+        crops = capture.features.crop_px, capture.features.burst_frames, capture.context
+        sharing.setdefault(crops, []).append(capture)
     groups = list(sharing.values())
-    found: list[list[Observation]] = [[] for _ in captures]
-    for group, seen in observe_many(clip, [captures[g[0]] for g in groups], codec, bitrate_bps):
-        context = captures[groups[group][0]].context
+    found: dict[tuple[CodecChoice, CaptureSpec], list[Observation]]
+    found = {key: [] for key in product(codecs, captures)}
+    for codec, number, seen in observe_many(clip, [g[0] for g in groups], codecs, bitrate_bps):
+        context = groups[number][0].context
         if isinstance(seen, Burst) and context and seen.context is not None:
             seen = replace(seen, context=_embedder(context, backbone_dir)([seen.context])[0])
-        for number in groups[group]:
-            found[number].append(
-                replace(seen, frames=burst_features(seen.frames, captures[number].features))
+        for capture in groups[number]:
+            found[codec, capture].append(
+                replace(seen, frames=burst_features(seen.frames, capture.features))
                 if isinstance(seen, Burst)
                 else seen
             )

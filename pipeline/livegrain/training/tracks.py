@@ -6,7 +6,7 @@ import msgspec
 import numpy as np
 
 from livegrain.messages import Burst, Floats, Observation
-from livegrain.scoring import place
+from livegrain.scoring import place, window
 from livegrain.spec import FeatureSpec
 from livegrain.training.clips import Clip
 from livegrain.training.codec import CodecChoice
@@ -51,8 +51,7 @@ class Windows:
     def take(self, indexes: Iterable[int]) -> Floats:
         """float32 (indexes, frames, values)."""
         length = self.spec.window_frames
-        pairs = [self._pairs[index] for index in indexes]
-        windows = [np.concatenate((a.frames, b.frames))[-length:] for a, b in pairs]
+        windows = [window(*self._pairs[index], length) for index in indexes]
         return np.array(windows, np.float32).reshape(-1, length, self.spec.values)
 
     def batches(self, size: int = 64) -> Iterable[Floats]:

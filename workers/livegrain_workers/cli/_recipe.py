@@ -3,6 +3,7 @@
 import argparse
 import os
 import re
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -31,6 +32,14 @@ def switch(text: str) -> bool:
 def positive(text: str) -> int:
     if int(text) < 1:
         raise argparse.ArgumentTypeError("must be at least 1")
+    return int(text)
+
+
+def fold_count(text: str) -> int:
+    if text == "all":
+        return sys.maxsize
+    if int(text) < 2:
+        raise argparse.ArgumentTypeError("must be at least 2, or all")
     return int(text)
 
 

@@ -38,7 +38,7 @@ def run(args: argparse.Namespace) -> int:
 
     recipe = recipe_from(args)
     output = args.output or unused_path(Path("model.safetensors"))
-    check_writable(output)
+    check_writable(output, sources=args.data)
     bundle = fit(clips_from(args), recipe, extraction_from(args))
     write_bundle(bundle, output)
 
