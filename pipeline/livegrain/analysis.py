@@ -16,7 +16,7 @@ from livegrain.features.frame import burst_features
 from livegrain.messages import Burst, Observation
 from livegrain.models.model import Model, load_model
 from livegrain.playback import Analysis, Replay
-from livegrain.scoring import match_burst, place, score_bursts
+from livegrain.scoring import Place, match_burst, place, score_bursts
 from livegrain.video import Frame, read_frames
 
 __all__ = ["Analysis", "Reference", "analyze", "analyze_frames", "analyze_observations"]
@@ -107,7 +107,7 @@ def analyze_observations(observations: Iterable[Observation], model: Model) -> A
 def _score(
     observations: Iterable[Observation], model: Model, replay: Replay, reference: Reference | None
 ) -> None:
-    before = {}
+    before: dict[Place, Burst] = {}
     for seen in observations:
         if not isinstance(seen, Burst):
             replay.apply(seen)

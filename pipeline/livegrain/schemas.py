@@ -1,4 +1,4 @@
-"""The JSON of the backend API, shared by the server and the Python client. Times are Unix seconds."""
+"""The backend API's JSON, shared by the server and the Python client. Times are Unix seconds."""
 
 from datetime import datetime
 from typing import Annotated, Literal, Self
@@ -29,19 +29,26 @@ class SessionRequest(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
 
     mode: Mode = Field(description="A `check` ends at its result; `continuous` lasts.")
-    reference: Label | None = Field(None, description="Your own id for the person or the attempt.")
-    lifetime_s: float | None = Field(None, ge=1, le=MAX_LIFETIME_S)
+    reference: Label | None = Field(
+        default=None, description="Your own id for the person or the attempt."
+    )
+    lifetime_s: float | None = Field(default=None, ge=1, le=MAX_LIFETIME_S)
     origin: Annotated[Label, AfterValidator(_origin)] | None = Field(
-        None, description="The one web origin whose pages may use the token."
+        default=None, description="The one web origin whose pages may use the token."
     )
-    nonce: Label | None = Field(None, description="Repeated in the signed result.")
-    match: Matching | None = Field(None, description="Match the face, and against what.")
+    nonce: Label | None = Field(default=None, description="Repeated in the signed result.")
+    match: Matching | None = Field(default=None, description="Match the face, and against what.")
     reference_photo: str | None = Field(
-        None, repr=False, description="JPEG, PNG or WebP in base64. Implies `match: reference`."
+        default=None,
+        repr=False,
+        description="JPEG, PNG or WebP in base64. Implies `match: reference`.",
     )
-    challenge: bool = Field(False, description="Ask for head turns before authenticating.")
+    challenge: bool = Field(default=False, description="Ask for head turns before authenticating.")
     keep_best_frame_s: float | None = Field(
-        None, ge=1, le=MAX_LIFETIME_S, description="Keep one frame for this long after the end."
+        default=None,
+        ge=1,
+        le=MAX_LIFETIME_S,
+        description="Keep one frame for this long after the end.",
     )
 
     @model_validator(mode="after")
@@ -90,8 +97,9 @@ class SessionInfo(BaseModel):
             hint=seen.hint,
             result=result_of(session, seen.state),
             breaks=session.identity.breaks,
-            challenge=challenge
-            and ChallengeInfo(
+            challenge=None
+            if challenge is None
+            else ChallengeInfo(
                 status=challenge.status,
                 reason=challenge.reason,
                 at=session.challenge_s,
@@ -114,7 +122,7 @@ def result_of(session: Session, state: State) -> Result | None:
 class IceServer(BaseModel):
     urls: list[str]
     username: str = ""
-    credential: str = Field("", repr=False)
+    credential: str = Field(default="", repr=False)
 
 
 class NewSession(SessionInfo):

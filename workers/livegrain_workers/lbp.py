@@ -9,12 +9,15 @@ from livegrain.spec import FeatureSpec
 from livegrain_workers.streams import BurstStream
 
 
+def compile_kernels(spec: FeatureSpec) -> None:
+    burst_features(np.zeros((1, spec.crop_px * 3 // 2, spec.crop_px), np.uint8), spec)
+
+
 class LbpWorker:
     def __init__(self, spec: FeatureSpec, vectors: BurstStream) -> None:
         self._spec = spec
         self._vectors = vectors
-        # Compiles the kernels now, not during somebody's first burst.
-        burst_features(np.zeros((1, spec.crop_px * 3 // 2, spec.crop_px), np.uint8), spec)
+        compile_kernels(spec)  # now, and not during somebody's first burst
 
     async def handle(self, bursts: list[Burst]) -> None:
         for burst in bursts:

@@ -1,0 +1,72 @@
+"""Drives the pure session rules by hand, as ingest and inference would."""
+
+from livegrain.identity import Identity
+from livegrain.messages import Sighting, Stamp
+from livegrain.rules import step
+from livegrain.session import Connect, Options, Session, Tick
+from livegrain.verdict import verdict
+from livegrain.voting import VoteRule
+from livegrain.windows import Evidence, WindowScore
+
+BURST_S = 8 / 15
+LIVE, ATTACK = 5.0, -5.0
+
+
+def evidence(stamp, index, score):
+    window = WindowScore(index, stamp.at_s, score, index)
+    return Evidence(stamp, index, (window,), score)
+
+
+class Driver:
+    def __init__(self, lifetime_s=1000, template=None, **options):
+        self.session = Session(
+            "s",
+            "m",
+            VoteRule(),
+            0.0,
+            lifetime_s,
+            Options(**options),
+            identity=Identity(template=template),
+        )
+        self.now_s = 0.0
+        self.index = 0
+        self.changes = []
+        self.send(Tick())
+        self.connect()
+
+    @property
+    def verdict(self):
+        return verdict(self.session, self.now_s)
+
+    @property
+    def stamp(self):
+        return Stamp("s", self.link, self.epoch, self.now_s, self.breaks, self.last_break)
+
+    def send(self, event):
+        self.session, changes = step(self.session, event, self.now_s)
+        self.changes += changes
+        return self.verdict
+
+    def connect(self):
+        self.send(Connect("m", VoteRule()))
+        origin = self.session.stamp(self.now_s)
+        self.link, self.epoch = origin.link, origin.epoch
+        self.breaks, self.last_break = origin.breaks, origin.last_break
+
+    def windows(self, *scores):
+        """None is a burst that completes no window."""
+        for score in scores:
+            self.now_s += BURST_S
+            self.index += 1
+            empty = Evidence(self.stamp, self.index)
+            self.send(empty if score is None else evidence(self.stamp, self.index, score))
+        return self.verdict
+
+    def go_live(self):
+        return self.windows(LIVE, LIVE, LIVE)
+
+    def new_epoch(self, problem=None, because=None, announced=True):
+        self.epoch += 1
+        if because:
+            self.breaks, self.last_break = self.breaks + 1, because
+        return self.send(Sighting(self.stamp, problem) if announced else Tick())

@@ -1,0 +1,27 @@
+"""Download the models and compile the kernels, so that later commands need no network."""
+
+import argparse
+import sys
+
+from livegrain_workers.cli._server import add_model_argument
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_model_argument(parser)
+    parser.add_argument("--matcher", action="store_true", help="also fetch the face matcher")
+
+
+def run(args: argparse.Namespace) -> int:
+    print("Preparing the model; the first time, this downloads about 90 MB.", file=sys.stderr)
+    from livegrain.faces.matcher import Matcher
+    from livegrain.models.model import load_model
+    from livegrain_workers.lbp import compile_kernels
+    from livegrain_workers.settings import load_settings
+
+    settings = load_settings(model=args.model)
+    bundle = load_model(settings.model, settings.backbone_dir).bundle
+    compile_kernels(bundle.info.capture.features)
+    if args.matcher:
+        Matcher(settings.matcher_dir)
+    print(f"{bundle.version} is ready")
+    return 0
