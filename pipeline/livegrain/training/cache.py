@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 
 import msgspec
+import numpy as np
 import platformdirs
 
 from livegrain import messages
@@ -23,6 +24,7 @@ _VECTOR_SOURCES = (
     "faces/*.py",
     "features/*.py",
     "models/backbone.py",
+    "models/dinov2.py",
     "training/codec.py",
     "training/footage.py",
 )
@@ -54,15 +56,15 @@ def _key(*parts: object) -> str:
 
 
 @cache
-def _revision() -> str:
-    paths = sorted(path for pattern in _VECTOR_SOURCES for path in _PACKAGE.glob(pattern))
+def source_revision(*patterns: str) -> str:
+    paths = sorted(path for pattern in patterns for path in _PACKAGE.glob(pattern))
     return _key(*(path.read_bytes() for path in paths))[:12]
 
 
 class VectorCache:
     def __init__(self, folder: Path | None) -> None:
         self._folder = folder or platformdirs.user_cache_path("livegrain") / "features"
-        self._vectors = self._folder / _revision()
+        self._vectors = self._folder / source_revision(*_VECTOR_SOURCES)
 
     def digest(self, clip: Clip) -> str:
         """`clip_digest`, remembered until a file changes: a dataset takes minutes to hash."""
@@ -93,6 +95,15 @@ class VectorCache:
             {at: seen for at, seen in enumerate(observations) if isinstance(seen, Burst)},
         )
         self._write(self._vectors / _key(key), messages.encode(entry))
+
+    def load_arrays(self, key: object) -> dict[str, np.ndarray] | None:
+        try:
+            return messages.decode((self._vectors / _key(key)).read_bytes(), dict[str, np.ndarray])
+        except (OSError, msgspec.DecodeError):
+            return None
+
+    def store_arrays(self, key: object, arrays: dict[str, np.ndarray]) -> None:
+        self._write(self._vectors / _key(key), messages.encode(arrays))
 
     @staticmethod
     def _write(path: Path, data: bytes) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import product
 from pathlib import Path
+from typing import Any
 
 import joblib
 import msgspec
@@ -16,7 +17,7 @@ from livegrain.training.codec import SERVING_BITRATE_BPS, CodecChoice
 from livegrain.training.progress import bar
 from livegrain.training.tracks import Track
 
-__all__ = ["Extraction", "Track", "extract", "fill_cache"]
+__all__ = ["Extraction", "Track", "extract", "fill_cache", "in_parallel"]
 
 _MAX_DEFAULT_JOBS = 8  # each process holds its own detector and decoders
 _Part = tuple[CodecChoice, CaptureSpec]
@@ -78,13 +79,19 @@ def fill_cache(
         ]
         if missing:
             work.append(joblib.delayed(_make)(clip, digest, missing, options))
-    if work:
-        jobs = min(options.cores, len(work))
-        with joblib.parallel_config("loky", inner_max_num_threads=1, idle_worker_timeout=5):
-            done = joblib.Parallel(jobs, return_as="generator_unordered", batch_size=1)(work)
-            for failed in bar(done, len(work), "Extracting", "clip", options.progress):
-                errors |= failed
+    for failed in in_parallel(work, "Extracting", options):
+        errors |= failed
     return digests, errors
+
+
+def in_parallel(work: Sequence[object], what: str, options: Extraction) -> list[Any]:
+    """Runs `joblib.delayed` calls, one for each clip. The results come in any order."""
+    if not work:
+        return []
+    jobs = min(options.cores, len(work))
+    with joblib.parallel_config("loky", inner_max_num_threads=1, idle_worker_timeout=5):
+        done = joblib.Parallel(jobs, return_as="generator_unordered", batch_size=1)(work)
+        return list(bar(done, len(work), what, "clip", options.progress))
 
 
 def _key(
