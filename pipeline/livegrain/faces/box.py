@@ -17,6 +17,10 @@ class Box(NamedTuple):
     def scaled(self, factor: float) -> "Box":
         return Box(self.x, self.y, self.side * factor)
 
+    def zoomed(self, factor: float) -> "Box":
+        """The same place in a frame `factor` times the size."""
+        return Box(self.x * factor, self.y * factor, self.side * factor)
+
     def distance(self, other: "Box") -> float:
         """Between the centres, in units of this box's side."""
         return math.hypot(self.x - other.x, self.y - other.y) / self.side

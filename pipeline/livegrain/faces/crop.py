@@ -3,8 +3,10 @@
 from typing import NamedTuple, cast
 
 import cv2
+import numpy as np
 
 from livegrain.faces.box import Box
+from livegrain.faces.kernels import area_resize
 from livegrain.messages import Image
 from livegrain.spec import ContextSpec
 from livegrain.video import Frame
@@ -34,18 +36,16 @@ def rectangle_in(frame: Frame, box: Box) -> Region:
     return Region(left, top, width, height)
 
 
-def resample(
-    frame: Frame, region: Region, width: int, height: int, interpolation: int | None = None
-) -> Frame:
-    """`region` at another, even, size. No pixel outside it is read."""
-    if interpolation is None:
-        interpolation = cv2.INTER_AREA if region.width > width else cv2.INTER_LINEAR
+def resample(frame: Frame, region: Region, width: int, height: int, rough: bool = False) -> Frame:
+    """`region` at another, even, size. `rough` shrinks without filtering, which is quicker."""
 
     def plane(pixels: Image, step: int) -> Image:
         left, top, columns, rows = (value // step for value in region)
         part = pixels[top : top + rows, left : left + columns]
         size = (width // step, height // step)
-        return cast(Image, cv2.resize(part, size, interpolation=interpolation))
+        if rough or region.width <= width:
+            return cast(Image, cv2.resize(part, size))
+        return area_resize(np.ascontiguousarray(part), *size)
 
     planes = plane(frame.y, 1), plane(frame.u, 2), plane(frame.v, 2)
     return Frame(frame.time_s, frame.arrived_s, *planes)

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import cv2
 import numpy as np
 
 from livegrain.faces.box import Box, Face
@@ -59,8 +58,8 @@ def _whole(frame: Frame) -> Region:
 def _shrunk(frame: Frame, region: Region, longest_px: int) -> Image:
     shrink = longest_px / max(region.width, region.height)
     width, height = (max(2, 2 * round(side * shrink / 2)) for side in region[2:])
-    # Area resampling is fast only at whole ratios, so the first step goes to twice the size.
-    double = resample(frame, region, 2 * width, 2 * height, cv2.INTER_LINEAR)
+    # Going by way of twice the size bounds the cost, however large the frame.
+    double = resample(frame, region, 2 * width, 2 * height, rough=True)
     return resample(double, _whole(double), width, height).rgb()
 
 

@@ -1,54 +1,136 @@
-"""One session's frames in, bursts and sightings out."""
+"""One session's frames in; bursts, sightings and poses out. Live and offline paths both run it.
+
+- Only frames whose face was followed, and passed every gate, go into a burst.
+- The index never goes back, and skips one at every gap, so no window spans one.
+- A break, and any problem that outlasts its grace, begins a new epoch.
+"""
 
 import math
 
-import msgspec
 import numpy as np
+from msgspec.structs import replace
 
+from livegrain.faces.box import Box
+from livegrain.faces.continuity import Continuity
 from livegrain.faces.crop import face_crop, wide_crop
+from livegrain.faces.cuts import GAP_S
 from livegrain.faces.detector import FaceDetector
-from livegrain.faces.tracker import Tracker
-from livegrain.messages import Burst, Image, Observation, Problem, Sighting, Stamp, Wants
+from livegrain.faces.grace import Grace
+from livegrain.faces.portrait import frontal_portrait
+from livegrain.faces.pose import PoseReader
+from livegrain.faces.quality import Gates, absence_problem
+from livegrain.faces.repetition import Repetition
+from livegrain.faces.schedule import ContextSchedule
+from livegrain.faces.thumbnail import Thumbnail
+from livegrain.faces.tracker import Track, Tracker
+from livegrain.messages import Burst, Image, Observation, Poses, Problem, Sighting, Stamp, Wants
 from livegrain.spec import CaptureSpec
 from livegrain.video import Frame
 
-_NOTHING = Wants()
+_NO_EXTRAS = Wants()
+_REMINDER_S = 1.0
+_ABRUPT_LIKENESS = 0.6
 
 
 class Observer:
-    def __init__(self, spec: CaptureSpec, detector: FaceDetector, origin: Stamp) -> None:
-        self._spec, self._stamp = spec, origin
-        self._tracker = Tracker(detector)
-        self._due_s = self._said_s = -math.inf
-        self._crops: list[Image] = []
-        self._index = 0
-        self._lost = False
+    """`origin` gives the session, link, epoch and count of breaks to start from."""
 
-    def push(self, frame: Frame, wants: Wants = _NOTHING) -> list[Observation]:
-        period_s = 1 / self._spec.features.fps
-        if frame.time_s < self._due_s - period_s / 4:
+    def __init__(self, spec: CaptureSpec, detector: FaceDetector, origin: Stamp) -> None:
+        self._spec, self._detector, self._stamp = spec, detector, origin
+        self._tracker = Tracker(detector)
+        self._continuity = Continuity()
+        self._repetition = Repetition(spec.features.fps)
+        self._gates = Gates()
+        self._grace = Grace()
+        self._poses = PoseReader(detector.mesh)
+        self._due_s = self._said_s = -math.inf
+        self._last_face: tuple[Thumbnail, Track] | None = None
+        self._last_cropped: Thumbnail | None = None
+        self._crops: list[Image] = []
+        self._index = self._first_index = 0
+        self._next_index: int | None = None  # the index that would neighbour the last burst
+        self._begin_epoch()
+
+    def push(self, frame: Frame, wants: Wants = _NO_EXTRAS) -> list[Observation]:
+        """What this frame adds, which for most frames is nothing."""
+        if not self._sampled(frame.time_s):
             return []
-        self._due_s = max(self._due_s, frame.time_s - period_s / 2) + period_s
-        stamp = msgspec.structs.replace(self._stamp, at_s=frame.arrived_s)
-        track = self._tracker.follow(frame)
-        if track is None:
-            self._crops = []
-            self._index += not self._lost
-            self._lost = True
-            if frame.time_s - self._said_s < 1:
-                return []
-            self._said_s = frame.time_s
-            return [Sighting(stamp, Problem.NO_FACE)]
-        seen: list[Observation] = [Sighting(stamp, None)] if self._lost else []
-        self._lost = False
-        self._crops.append(face_crop(frame, track.box, self._spec.features.crop_px))
+        now = Thumbnail.of(frame)
+        track = self._tracker.follow(now)
+        self._stamp = replace(self._stamp, at_s=frame.arrived_s)
+        if broke := self._continuity.check(now, track):
+            self._stamp = replace(self._stamp, breaks=self._stamp.breaks + 1, last_break=broke)
+            self._repetition.restart()
+        crop, problem = self._inspect(now, track, wants)
+        seen = self._report(now, problem, broke is not None)
+        if not track or crop is None or problem or self._grace.shown:
+            return seen
+        if not self._continuity.followed:
+            return seen
+        if wants.poses and (poses := self._poses.read(frame, track.box)):
+            seen.append(Poses(self._stamp, poses))
+        if self._last_cropped and now.seconds_since(self._last_cropped) > GAP_S:
+            self._interrupt()
+        elif track.likeness < _ABRUPT_LIKENESS or self._continuity.cut:
+            self._schedule.interrupted()
+        self._last_cropped = now
+        self._crops.append(crop)
         if len(self._crops) == self._spec.features.burst_frames:
-            context = self._spec.context
-            wide = wide_crop(frame, track.box, context) if context else None
-            index = self._index
-            seen.append(
-                Burst(stamp, index, np.stack(self._crops), wide, index if context else None)
-            )
-            self._crops = []
-            self._index += 1
+            seen.append(self._burst(now, track.box, wants))
         return seen
+
+    def _sampled(self, time_s: float) -> bool:
+        period_s = 1 / self._spec.features.fps
+        early_s = self._due_s - time_s
+        if period_s / 4 < early_s < 2 * period_s:
+            return False
+        # Keeping the beat gives the model's rate from any faster camera. A clock that jumps,
+        # either way, starts a new beat.
+        self._due_s = (self._due_s if abs(early_s) < period_s else time_s) + period_s
+        return True
+
+    def _inspect(
+        self, now: Thumbnail, track: Track | None, wants: Wants
+    ) -> tuple[Image | None, Problem | None]:
+        repeated = self._repetition.check(now, track.box if track else None)
+        if not track:
+            return None, absence_problem(now, self._last_face)
+        self._last_face = (now, track)
+        crop = face_crop(now.frame, track.box, self._spec.features.crop_px)
+        return crop, self._gates.check(now, track, crop, wants.poses) or repeated
+
+    def _report(self, now: Thumbnail, problem: Problem | None, broke: bool) -> list[Observation]:
+        shown = self._grace.shown
+        self._grace.update(now, problem, self._index > self._first_index and not broke)
+        if broke or (self._grace.shown and not shown):
+            self._stamp = replace(self._stamp, epoch=self._stamp.epoch + 1)
+            self._begin_epoch()
+        elif self._grace.shown is shown and not (
+            shown and now.frame.arrived_s - self._said_s >= _REMINDER_S
+        ):
+            return []
+        self._said_s = now.frame.arrived_s
+        return [Sighting(self._stamp, self._grace.shown)]
+
+    def _begin_epoch(self) -> None:
+        self._schedule = ContextSchedule()
+        self._interrupt()
+        self._first_index = self._index
+
+    def _interrupt(self) -> None:
+        self._crops, self._last_cropped = [], None
+        self._schedule.interrupted()
+        if self._index == self._next_index:
+            self._index += 1
+
+    def _burst(self, now: Thumbnail, box: Box, wants: Wants) -> Burst:
+        context = self._spec.context
+        wide = portrait = None
+        if context and self._schedule.due(self._index, now.frame, box, wants.context):
+            wide = wide_crop(now.frame, box, context)
+        if wants.portrait:
+            portrait = frontal_portrait(now.frame, box, self._detector.mesh)
+        crops, self._crops = np.stack(self._crops), []
+        burst = Burst(self._stamp, self._index, crops, wide, self._schedule.index, portrait)
+        self._next_index = self._index = self._index + 1
+        return burst

@@ -4,26 +4,25 @@ import cv2
 import numpy as np
 
 from livegrain.faces.box import Box
-from livegrain.messages import Image
+from livegrain.faces.kernels import sample_grid
+from livegrain.messages import Floats
 from livegrain.video import Frame
 
 PATCH_PX = 24
 _REACH_PX = 10  # how far the patch is sought, in its own pixels
 
 
-def patch_at(frame: Frame, box: Box, margin_px: int = 0) -> Image:
+def patch_at(frame: Frame, box: Box, margin_px: int = 0) -> Floats:
     """The luma of `box` at PATCH_PX, with `margin_px` more on every side."""
-    size = 2 * (PATCH_PX + 2 * margin_px)
-    step = box.side / (2 * PATCH_PX)
-    corner = (size - 1) / 2 * step
-    to_frame = np.array([[step, 0, box.x - corner], [0, step, box.y - corner]])
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    double = cv2.warpAffine(frame.y, to_frame, (size, size), None, flags, cv2.BORDER_REPLICATE)
-    return np.asarray(cv2.resize(double, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
+    cells = PATCH_PX + 2 * margin_px
+    side = box.side * cells / PATCH_PX
+    return sample_grid(frame.y, box.x - side / 2, box.y - side / 2, side, side, cells)
 
 
-def find_patch(frame: Frame, box: Box, patch: Image) -> tuple[Box, float]:
+def find_patch(frame: Frame, box: Box, patch: Floats) -> tuple[Box, float]:
     """Where near `box` the patch now lies, and how alike it is there: a correlation, -1 to 1."""
+    if np.ptp(patch) < 1:
+        return box, 0.0  # OpenCV finds a blank patch everywhere
     scores = cv2.matchTemplate(patch_at(frame, box, _REACH_PX), patch, cv2.TM_CCOEFF_NORMED)
     _, likeness, _, (column, row) = cv2.minMaxLoc(scores)
     step = box.side / PATCH_PX
@@ -39,3 +38,9 @@ def _peak(scores: np.ndarray, at: int) -> float:
     before, best, after = scores[at - 1 : at + 2].tolist()
     curve = before - 2 * best + after
     return float(at + (before - after) / (2 * curve)) if curve < 0 else at
+
+
+def correlation(patch: Floats, other: Floats) -> float:
+    """-1 to 1, whatever the brightness and contrast; 0 if either is blank."""
+    a, b = patch - cv2.mean(patch)[0], other - cv2.mean(other)[0]
+    return float(np.vdot(a, b)) / max(cv2.norm(a) * cv2.norm(b), 1.0)

@@ -10,6 +10,9 @@ from livegrain.errors import InputError
 from livegrain.faces.box import Box
 from livegrain.faces.crop import rectangle_in, resample
 from livegrain.faces.detector import FaceDetector
+from livegrain.faces.mesh import FaceMesh
+from livegrain.faces.pose import yaw_deg
+from livegrain.faces.rivals import rivals_of
 from livegrain.messages import Floats, Image
 from livegrain.video import Frame
 from livegrain.video.stills import read_still
@@ -18,7 +21,7 @@ PORTRAIT_PX = 112
 MAX_PHOTO_BYTES = 10 * 2**20
 _PHOTO_PX = 1600
 _MIN_PHOTO_FACE_PX = 40
-_RIVAL_SIZE = 0.5
+_MAX_YAW_DEG = 30.0
 
 # The eyes, the nose tip and the corners of the mouth: in the mesh, and in ArcFace's template.
 _MESH_POINTS = ((33, 133), (362, 263), (4,), (61,), (291,))
@@ -42,6 +45,14 @@ def portrait(frame: Frame, box: Box, landmarks: Floats) -> Image:
     return cast(Image, cv2.warpAffine(rgb, warp, (PORTRAIT_PX, PORTRAIT_PX)))
 
 
+def frontal_portrait(frame: Frame, box: Box, mesh: FaceMesh) -> Image | None:
+    """None for a face that is turned too far to be matched fairly."""
+    landmarks = mesh.landmarks(frame, box)
+    if landmarks is None or abs(yaw_deg(landmarks)) > _MAX_YAW_DEG:
+        return None
+    return portrait(frame, box, landmarks)
+
+
 def reference_portrait(data: bytes, detector: FaceDetector, name: str = "reference photo") -> Image:
     """The one face in a JPEG, PNG or WebP file. Raises InputError, starting with `name`."""
     if len(data) > MAX_PHOTO_BYTES:
@@ -51,8 +62,8 @@ def reference_portrait(data: bytes, detector: FaceDetector, name: str = "referen
     if not faces:
         raise InputError(f"{name}: no face was found; use an upright photo of one face")
     box = faces[0].box
-    if (count := sum(face.box.side >= _RIVAL_SIZE * box.side for face in faces)) > 1:
-        raise InputError(f"{name}: {count} faces were found; crop the photo to one")
+    if rivals := rivals_of(box, faces):
+        raise InputError(f"{name}: {len(rivals) + 1} faces were found; crop the photo to one")
     landmarks = detector.mesh.landmarks(frame, box)
     if landmarks is None or box.side < _MIN_PHOTO_FACE_PX:
         raise InputError(f"{name}: the face is too small or unclear; use a closer, frontal photo")

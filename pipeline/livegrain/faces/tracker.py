@@ -1,40 +1,140 @@
-"""One session's face: detected now and then, and followed between."""
+"""One session's face: detected now and then, and followed between.
+
+A detection costs twenty times as much as following, so it waits for as long as the face still
+looks as it did at the last one.
+"""
 
 import math
 from typing import NamedTuple
 
 from livegrain.faces.box import Box, Face
 from livegrain.faces.detector import FaceDetector
-from livegrain.faces.patch import find_patch, patch_at
-from livegrain.video import Frame
+from livegrain.faces.patch import correlation, find_patch, patch_at
+from livegrain.faces.rivals import RIVAL_SIZE, rivals_of
+from livegrain.faces.thumbnail import Thumbnail
+from livegrain.messages import Floats
+
+_STEADY = 0.9  # likeness to the face as last detected
+_UNSURE = 0.7
+_ABRUPT = 0.83  # likeness to the frame before
+_STEADY_S, _MOVING_S, _UNSURE_S = 3.0, 1.0, 0.18
+_TRAVELLED, _TRAVELLED_S = 0.25, 0.45  # in face sides; following drifts as it goes
+_SCAN_S, _QUIET_SCAN_S = 2.0, 9.0  # for other faces, in a changing and in an unchanging picture
+_SEARCH_S, _QUIET_SEARCH_S = 0.18, 1.0
+_RIVAL_SCAN_S = 0.3
+_RIVAL_MEMORY_S = 0.8  # the detector drops a half-hidden face now and then
+_NEW_FACE_SCORE = 0.7  # lettering and clouds score up to 0.65
+_NEW_CONTENT = 0.02  # the share of the picture that a face worth finding would change
 
 
 class Track(NamedTuple):
     box: Box
+    face: Face  # as last detected
+    likeness: float  # to the frame before; 0 for a face found afresh
+    rivals: list[Box]
+
+
+class _Followed(NamedTuple):
+    box: Box
+    face: Face
+    patch: Floats
+    detected_patch: Floats
+    seen: Thumbnail
 
 
 class Tracker:
     def __init__(self, detector: FaceDetector) -> None:
         self._detector = detector
-        self._box: Box | None = None
-        self._detected_s = -math.inf
+        self._followed: _Followed | None = None
+        self._detected: Thumbnail | None = None
+        self._scanned: Thumbnail | None = None
+        self._rivals: tuple[Thumbnail, list[Box]] | None = None
 
-    def follow(self, frame: Frame) -> Track | None:
-        since_s = frame.time_s - self._detected_s
-        likeness = 0.0
-        if self._box:
-            self._box, likeness = find_patch(frame, self._box, self._patch)
-        if since_s >= (1.0 if likeness > 0.85 else 0.25):
-            self._detected_s = frame.time_s
-            faces: list[Face] = []
-            if box := self._box:
-                near = self._detector.detect_near(frame, box)
-                faces = [face for face in near if box.distance(face.box) < 0.6]
-            if box and faces:
-                self._box = box.towards(faces[0].box, 0.5)
-            else:
-                faces = self._detector.detect(frame)
-                self._box = faces[0].box if faces else None
-            if self._box:
-                self._patch = patch_at(frame, self._box)
-        return Track(self._box) if self._box else None
+    def follow(self, now: Thumbnail) -> Track | None:
+        if self._rivals and now.seconds_since(self._rivals[0]) > _RIVAL_MEMORY_S:
+            self._rivals = None
+        likeness = self._step(now)
+        expected = self._followed
+        if self._detection_due(now, likeness):
+            self._detect(now)
+        if not (followed := self._followed):
+            return None
+        if not expected or _mismatch(expected.box, followed.box) >= 1:
+            likeness = 0.0
+        return Track(followed.box, followed.face, likeness, self._rivals[1] if self._rivals else [])
+
+    def _step(self, now: Thumbnail) -> float:
+        """Moves the box with the face, and returns its likeness to the frame before."""
+        if not (last := self._followed):
+            return 0.0
+        if not now.same_shape(last.seen):
+            self._followed = self._detected = None
+            return 0.0
+        frame = now.frame
+        box = last.box.zoomed(frame.width / last.seen.frame.width)
+        box, likeness = find_patch(frame, box, last.patch)
+        self._followed = last._replace(box=box, patch=patch_at(frame, box), seen=now)
+        return likeness
+
+    def _detection_due(self, now: Thumbnail, step_likeness: float) -> bool:
+        if not self._detected:
+            return True
+        waited_s = now.seconds_since(self._detected)
+        if not self._followed:
+            changed = now.changed_share(self._detected) > _NEW_CONTENT
+            return waited_s >= (_SEARCH_S if changed else _QUIET_SEARCH_S)
+        likeness = correlation(self._followed.patch, self._followed.detected_patch)
+        if likeness < _UNSURE or step_likeness < _ABRUPT:
+            return waited_s >= _UNSURE_S
+        if self._followed.face.box.distance(self._followed.box) > _TRAVELLED:
+            return waited_s >= _TRAVELLED_S
+        return self._scan_due(now) or waited_s >= (_STEADY_S if likeness > _STEADY else _MOVING_S)
+
+    def _scan_due(self, now: Thumbnail) -> bool:
+        if not self._scanned:
+            return True
+        waited_s = now.seconds_since(self._scanned)
+        if self._rivals:
+            return waited_s >= _RIVAL_SCAN_S
+        return waited_s >= _QUIET_SCAN_S or (
+            waited_s >= _SCAN_S and now.changed_share(self._scanned) > _NEW_CONTENT
+        )
+
+    def _detect(self, now: Thumbnail) -> None:
+        self._detected = now
+        frame, last = now.frame, self._followed
+        faces = self._detector.detect_near(frame, last.box) if last else []
+        face = _nearest(last, faces)
+        if not face or self._scan_due(now):
+            self._scanned = now
+            faces += self._detector.scan(frame) if face else self._detector.detect(frame)
+            face = face or _nearest(last, faces)
+        if not face and last and correlation(last.patch, last.detected_patch) > _STEADY:
+            return  # the detector blinked; the face is plainly still there
+        clear = (f for f in faces if f.score >= _NEW_FACE_SCORE)
+        largest = max(clear, key=lambda f: f.box.side, default=None)
+        if not face or (largest and face.box.side < RIVAL_SIZE * largest.box.side):
+            face = largest
+        if not face:
+            self._followed = None
+            return
+        box = face.box
+        if last and _mismatch(last.box, box) < 0.3:
+            box = last.box.towards(box, 0.5)  # halves the detector's jitter
+        patch = patch_at(frame, box)
+        self._followed = _Followed(box, face, patch, patch, now)
+        if rivals := rivals_of(box, faces):
+            self._rivals = (now, rivals)
+
+
+def _mismatch(box: Box, other: Box) -> float:
+    """Under 1 for one face. Following knows nothing of size, so a box lags a face that nears."""
+    apart = min(box.distance(other), other.distance(box))
+    return max(apart / 0.6, abs(math.log(other.side / box.side, 2.3)))
+
+
+def _nearest(last: _Followed | None, faces: list[Face]) -> Face | None:
+    if not last:
+        return None
+    same = [face for face in faces if _mismatch(last.box, face.box) < 1]
+    return min(same, key=lambda face: _mismatch(last.box, face.box), default=None)

@@ -1,0 +1,103 @@
+"""Whether the face in this frame is the one that has been followed. It needs no template.
+
+The last frame in which the face was surely followed is the anchor. After anything abrupt, the
+picture has a grace time to look like the anchor again, and otherwise that is a break.
+"""
+
+from typing import NamedTuple
+
+from livegrain.faces.box import Box
+from livegrain.faces.cuts import CutDetector
+from livegrain.faces.looks import looks_distance
+from livegrain.faces.thumbnail import Thumbnail
+from livegrain.faces.tracker import Track
+from livegrain.messages import Break
+
+GRACE_S = 1.5
+_SMOOTH_LIKENESS = 0.88
+
+# Limits on looks_distance: where the video flowed on, and where part of it is missing.
+_FLOWING_LOOKS, _CUT_LOOKS = 10.0, 3.3
+# Someone plainly else, who stays in view, is not given the whole grace.
+_UNMISTAKABLE_LOOKS, _UNMISTAKABLE_S = 18.0, 0.3
+
+
+class _Anchor(NamedTuple):
+    seen: Thumbnail
+    box: Box
+
+
+class Continuity:
+    """After `check`, `followed` says if the frame's face may be judged, and `cut` if after one."""
+
+    def __init__(self) -> None:
+        self.followed = False
+        self.cut = False
+        self._cuts = CutDetector()
+        self._anchor: _Anchor | None = None
+        self._previous: tuple[Thumbnail, Track | None] | None = None
+        self._unlike_since: Thumbnail | None = None
+        self._overlapped = False
+
+    def check(self, now: Thumbnail, track: Track | None) -> Break | None:
+        reason = None
+        if self._anchor and self._previous:
+            reason = self._break(self._anchor, *self._previous, now, track)
+        if reason or not self._anchor:
+            self._anchor, self.followed = None, track is not None
+        self.cut = self._cuts.cut
+        if track and self.followed:
+            self._anchor, self._unlike_since = _Anchor(now, track.box), None
+            self._cuts.clear()
+        self._previous = (now, track)
+        return reason
+
+    def _break(
+        self,
+        anchor: _Anchor,
+        previous: Thumbnail,
+        previous_track: Track | None,
+        now: Thumbnail,
+        track: Track | None,
+    ) -> Break | None:
+        if now.seconds_since(previous) > GRACE_S:
+            return Break.VIDEO_GAP
+        likeness = track.likeness if track and previous_track else None
+        jolted = self._cuts.step(previous, now, anchor.box, likeness)
+        self.followed = jolted or (self.followed and (likeness or 0) >= _SMOOTH_LIKENESS)
+        if track and self._crossed(track):
+            return Break.FACE_CROSSED
+        if self.followed:
+            return None
+        away_s = now.seconds_since(anchor.seen)
+        if not track:
+            self._unlike_since = None
+            return Break.FACE_LOST if away_s > GRACE_S else None
+        jumped = _jumped(anchor, now, track.box, away_s)
+        if away_s <= GRACE_S:
+            distance = looks_distance(anchor.seen.frame, anchor.box, now.frame, track.box)
+            limit = _CUT_LOOKS if self._cuts.cut else _FLOWING_LOOKS
+            self.followed = not jumped and distance <= limit
+            unlike = distance > _UNMISTAKABLE_LOOKS
+            self._unlike_since = (self._unlike_since or now) if unlike else None
+            if now.seconds_since(self._unlike_since or now) < _UNMISTAKABLE_S:
+                return None
+        return Break.FACE_JUMPED if jumped and not self._cuts.cut else Break.PICTURE_CUT
+
+    def _crossed(self, track: Track) -> bool:
+        """True as another face first overlaps this one: the two could now change places."""
+        box, was = track.box, self._overlapped
+        self._overlapped = any(
+            box.distance(rival) < (0.8 if was else 0.55) * (1 + rival.side / box.side)
+            for rival in track.rivals
+        )
+        return self._overlapped and not was
+
+
+def _jumped(anchor: _Anchor, now: Thumbnail, box: Box, away_s: float) -> bool:
+    """Further, or more changed in size, than a head gets in that time."""
+    if not now.same_shape(anchor.seen):
+        return False
+    was = anchor.box.zoomed(now.frame.width / anchor.seen.frame.width)
+    growth = max(box.side / was.side, was.side / box.side)
+    return was.distance(box) > 1 + min(2 * away_s, 0.6) or growth > 2

@@ -1,0 +1,51 @@
+"""Telling a cut from fast motion: motion builds up and goes on, and a cut comes out of nowhere."""
+
+from livegrain.faces.box import Box
+from livegrain.faces.thumbnail import Thumbnail
+
+GAP_S = 0.45  # longer than one dropped frame of a 5 fps camera
+_MIN_LEVELS = 7.0
+_SUDDEN_RATIO = 2.5
+_SCENE_SHARE = 0.5
+_SHAKEN_LIKENESS = 0.7
+_SHAKE_S = 0.3
+
+
+class CutDetector:
+    """`cut` stays true until `clear`, unless the cut turns out to be a jolt of the camera."""
+
+    def __init__(self) -> None:
+        self.cut = False
+        self._motion: tuple[float, float] | None = None  # the last step's grey levels and seconds
+        self._jolt: tuple[Thumbnail, float] | None = None
+
+    def clear(self) -> None:
+        self.cut, self._jolt = False, None
+
+    def step(self, previous: Thumbnail, now: Thumbnail, box: Box, likeness: float | None) -> bool:
+        """True if this step shows that the cut was a jolt.
+
+        `likeness` is the face's, between the two frames; None if either shows no face.
+        """
+        if not now.same_shape(previous):
+            self._motion = None
+            return False
+        step_s = now.seconds_since(previous)
+        around = previous.cells(box.scaled(3))
+        levels = max(now.difference(previous), now.difference(previous, around))
+        before, self._motion = self._motion, (levels, step_s)
+        if step_s > GAP_S:
+            self.cut, self._jolt = True, None
+        elif self._jolt and now.seconds_since(self._jolt[0]) <= _SHAKE_S:
+            if (likeness or 0) < _SHAKEN_LIKENESS:
+                self._jolt = None
+            elif levels * _SUDDEN_RATIO > self._jolt[1]:
+                self.clear()
+                return True
+        elif before and not self.cut:
+            expected = before[0] * min(max(step_s / max(before[1], 1e-3), 1), 2)
+            if levels >= max(_MIN_LEVELS, _SUDDEN_RATIO * expected):
+                # A hand that hides the face, or lets it out, leaves most of the scene as it was.
+                self.cut = likeness is not None or now.changed_share(previous) > _SCENE_SHARE
+                self._jolt = (now, levels) if (likeness or 0) >= _SHAKEN_LIKENESS else None
+        return False

@@ -1,0 +1,124 @@
+"""The gates that keep an unusable picture from being judged.
+
+Each stops only what is well beyond ordinary webcam footage, because a stopped frame locks out a
+real person. Light is judged by the face's highlights, which depend less on skin than its mean.
+"""
+
+import cv2
+import numpy as np
+
+from livegrain.faces.box import Box, Face
+from livegrain.faces.thumbnail import Thumbnail
+from livegrain.faces.tracker import Track
+from livegrain.messages import Image, Problem
+
+_DARK_LEVEL = 42  # black is 16
+_SILHOUETTE_LEVEL = 52
+_BRIGHT_LEVEL = 170
+_MIN_SHARPNESS = 0.24
+_MIN_FACE_PX = 42
+_MAX_FACE_SHARE = 1.1
+_MAX_TURN = 0.66
+_MASK_CHROMA = 24
+_STICKINESS = 1.08  # a gate that has closed opens only this far past its limit
+_RECHECK_S, _RECHECK_LEVELS = 0.5, 15.0
+
+_PX = 64
+_INNER = (slice(8, 56), slice(12, 52))
+
+
+class Gates:
+    """One session's gates. A face that passed is not measured again while nothing changes."""
+
+    def __init__(self) -> None:
+        self._problem: Problem | None = None
+        self._passed: tuple[Thumbnail, Face] | None = None
+
+    def check(self, now: Thumbnail, track: Track, crop: Image, may_turn: bool) -> Problem | None:
+        """`crop` is the face's I420 crop."""
+        if self._passed and not track.rivals:
+            then, face = self._passed
+            recent = face is track.face and now.seconds_since(then) < _RECHECK_S
+            if recent and now.difference(then, now.cells(track.box)) < _RECHECK_LEVELS:
+                return None
+        self._problem = _first_failed(now, track, crop, self._problem, may_turn)
+        self._passed = None if self._problem else (now, track.face)
+        return self._problem
+
+
+def _first_failed(
+    now: Thumbnail, track: Track, crop: Image, current: Problem | None, may_turn: bool
+) -> Problem | None:
+    def margin(problem: Problem) -> float:
+        return _STICKINESS if problem is current else 1.0
+
+    frame, px = now.frame, crop.shape[1]
+    if track.rivals:
+        return Problem.MULTIPLE_FACES
+    if track.box.side < _MIN_FACE_PX * margin(Problem.TOO_FAR):
+        return Problem.TOO_FAR
+    if track.box.side * margin(Problem.TOO_NEAR) > _MAX_FACE_SHARE * min(frame.width, frame.height):
+        return Problem.TOO_NEAR
+    luma = np.asarray(cv2.resize(crop[:px], (_PX, _PX), interpolation=cv2.INTER_AREA)[_INNER])
+    highlight = _level(luma, 0.95)
+    if highlight < _SILHOUETTE_LEVEL * margin(Problem.BACKLIT) and _against_light(now):
+        return Problem.BACKLIT
+    if highlight < _DARK_LEVEL * margin(Problem.TOO_DARK):
+        return Problem.TOO_DARK
+    if not may_turn and _turn(track.face) * margin(Problem.TURNED_AWAY) > _MAX_TURN:
+        return Problem.TURNED_AWAY
+    if _mask_chroma(crop) * margin(Problem.COVERED) > _MASK_CHROMA:
+        return Problem.COVERED
+    if sharpness(luma) < _MIN_SHARPNESS * margin(Problem.BLURRED):
+        return Problem.BLURRED
+    return None
+
+
+def absence_problem(now: Thumbnail, last: tuple[Thumbnail, Track] | None) -> Problem:
+    """The likeliest reason that no face is found, given when one was last seen."""
+    if _level(now.luma, 0.95) < _DARK_LEVEL:
+        return Problem.TOO_DARK
+    if last and last[0].frame.y.shape == now.frame.y.shape:
+        then, track = last
+        x, y, side = track.box
+        chest = now.cells(Box(x, y + 1.4 * side, 1.4 * side))
+        if y + side < now.frame.height and now.changed_share(then, chest) < 0.3:
+            return Problem.TURNED_AWAY if _turn(track.face) > _MAX_TURN * 0.6 else Problem.COVERED
+    return Problem.NO_FACE
+
+
+def sharpness(luma: Image) -> float:
+    """Fine detail over coarse detail, so that neither light nor skin tone enters."""
+    sharp = luma.astype(np.float32)
+    soft, softer = cv2.GaussianBlur(sharp, (5, 5), 1), cv2.GaussianBlur(sharp, (13, 13), 3)
+    return cv2.norm(sharp, soft) / max(cv2.norm(soft, softer), 1e-3)
+
+
+def _level(luma: Image, quantile: float) -> int:
+    rank = int(quantile * luma.size)
+    return int(np.partition(luma, rank, axis=None)[rank])
+
+
+def _against_light(now: Thumbnail) -> bool:
+    return _level(now.luma, 0.75) > _BRIGHT_LEVEL
+
+
+def _turn(face: Face) -> float:
+    """The nose's offset from midway between the ears, in face sides. Profile is about 0.7."""
+    _, _, nose, _, ear, other_ear = (complex(x, y) for x, y in face.points.tolist())
+    across = other_ear - ear
+    offset = (nose - (ear + other_ear) / 2) * across.conjugate() / max(abs(across), 1e-3)
+    return abs(offset.real) / face.box.side
+
+
+def _mask_chroma(crop: Image) -> float:
+    """How much redder the brow is than the mouth, if the mouth is a colour that no skin is."""
+    px = crop.shape[1]
+    chroma = crop[px:].reshape(2, px // 2, px // 2)
+
+    def redness(top: float, bottom: float) -> float:
+        blue, red = chroma[:, int(top * px / 2) : int(bottom * px / 2), px // 6 : px // 3]
+        return cv2.mean(red)[0] - cv2.mean(blue)[0]
+
+    mouth = redness(0.6, 0.85)
+    return redness(0.1, 0.4) - mouth if mouth < 2 else 0.0
