@@ -7,6 +7,7 @@ import tempfile
 
 import pytest
 import redis
+
 from tests.support.waiting import free_port, wait_until
 
 

@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 
 import httpx
+
 from tests.support.waiting import free_port, wait_until
 
 KEY = "a-key-for-tests-only-0123456789"
