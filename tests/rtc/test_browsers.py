@@ -2,7 +2,6 @@
 
 import asyncio
 import contextlib
-import json
 import os
 import random
 import signal
@@ -15,38 +14,16 @@ from prometheus_client import REGISTRY
 from starlette.applications import Starlette
 from starlette.responses import FileResponse, PlainTextResponse
 from starlette.routing import Route
+
 from tests.support.browser import program, quiet_flags
+from tests.support.firefox import firefox
 from tests.support.media import Received, Wire, is_video, media_server, until
-
-from livegrain_workers.ingest.rtc.port import MediaPort
-from livegrain_workers.ingest.rtc.server import MediaConfig
-
-FIREFOX_PREFERENCES = {
-    "network.dns.disabled": True,
-    "network.proxy.type": 0,
-    "network.captive-portal-service.enabled": False,
-    "network.connectivity-service.enabled": False,
-    "media.peerconnection.ice.obfuscate_host_addresses": False,
-    "datareporting.policy.dataSubmissionEnabled": False,
-}
 
 
 def chromium(profile):
     found = program("chromium", "chromium-browser", "google-chrome")
     flags = ["--headless", "--no-sandbox", "--disable-features=WebRtcHideLocalIpsWithMdns"]
     return [found, *quiet_flags(), *flags, f"--user-data-dir={profile}"]
-
-
-def firefox(profile):
-    with contextlib.closing(MediaPort(MediaConfig())) as port:
-        if port.addresses(avoid_loopback=True) == ["127.0.0.1"]:
-            pytest.skip("Firefox needs a network interface other than loopback")
-    lines = (
-        f'user_pref("{name}", {json.dumps(value)});\n'
-        for name, value in FIREFOX_PREFERENCES.items()
-    )
-    (profile / "user.js").write_text("".join(lines))
-    return [program("firefox-esr", "firefox"), "--headless", "--no-remote", "--profile", profile]
 
 
 @contextlib.asynccontextmanager
