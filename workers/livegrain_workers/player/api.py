@@ -7,10 +7,10 @@ from typing import Any
 
 import httpx
 
-from livegrain.errors import InputError, LivegrainError, UnavailableError
+from livegrain.client import ApiError, raise_for_error
+from livegrain.errors import InputError, UnavailableError
 
 _TIMEOUT_S = 15.0
-_RETRYABLE = (429, 502, 503, 504)
 
 
 class Api:
@@ -25,8 +25,7 @@ class Api:
             response = await self._client.request(
                 method, self.url + path, json=body, headers=_headers(bearer), timeout=_TIMEOUT_S
             )
-            if not response.is_success:
-                raise self._refusal(response)
+            raise_for_error(response)
             return dict(response.json()) if response.content else {}
 
     async def events(self, path: str, bearer: str) -> AsyncIterator[dict[str, Any]]:
@@ -36,7 +35,7 @@ class Api:
             ) as response:
                 if not response.is_success:
                     await response.aread()
-                    raise self._refusal(response)
+                    raise_for_error(response)
                 async for line in response.aiter_lines():
                     if line.startswith("data:"):
                         yield json.loads(line.removeprefix("data:"))
@@ -45,6 +44,8 @@ class Api:
     def _explained(self) -> Iterator[None]:
         try:
             yield
+        except ApiError as error:
+            raise InputError(f"{self.url} refused: {error}") from error
         except (httpx.InvalidURL, httpx.UnsupportedProtocol) as error:
             raise InputError(f"{self.url} is not a URL like http://127.0.0.1:8000") from error
         except httpx.HTTPError as error:
@@ -52,15 +53,6 @@ class Api:
             raise UnavailableError(f"cannot reach {self.url}: {cause}") from error
         except (ValueError, TypeError) as error:
             raise InputError(f"{self.url} does not answer like a livegrain server") from error
-
-    def _refusal(self, response: httpx.Response) -> LivegrainError:
-        try:
-            error = response.json()["error"]
-            detail = f"{error['code']}: {error['message']}"
-        except (ValueError, KeyError, TypeError):
-            detail = f"{response.reason_phrase}: is it a livegrain server?"
-        kind = UnavailableError if response.status_code in _RETRYABLE else InputError
-        return kind(f"{response.request.url} answered {response.status_code} {detail}")
 
 
 def _headers(bearer: str | None) -> dict[str, str]:

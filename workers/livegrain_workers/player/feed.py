@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Protocol, Self
 
-import av
 from av.video.frame import PictureType
+from av.video.reformatter import VideoReformatter
 
 from livegrain.errors import InputError
 from livegrain.training.codec import (
@@ -15,6 +15,7 @@ from livegrain.training.codec import (
     SERVING_FPS,
     Codec,
     camera_encoder,
+    camera_size,
     thinned,
 )
 from livegrain.video import Frame, read_frames
@@ -69,10 +70,9 @@ class Camera:
     def chunks(self) -> Iterator[Chunk]:
         runs = itertools.groupby(thinned(self._frames, self._fps), lambda frame: frame.y.shape)
         for (height, width), run in runs:
-            shrink = min(1.0, (self._max_pixels / (width * height)) ** 0.5)
-            width, height = (max(2, round(side * shrink / 2) * 2) for side in (width, height))
+            width, height = camera_size(width, height, self._max_pixels)
             encoder = camera_encoder(self.codec, width, height, self._fps, self._bitrate_bps)
-            scale = av.video.reformatter.VideoReformatter().reformat
+            scale = VideoReformatter().reformat
             for count, frame in enumerate(run):
                 picture = scale(frame.to_av(), width, height, interpolation="AREA", threads=1)
                 picture.pts = count
