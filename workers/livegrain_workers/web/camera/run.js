@@ -96,6 +96,8 @@ export class Run {
         this.#report({ phase: "reconnecting" });
         await until(() => !track.muted, [[track, "unmute"]], signal);
       } catch (error) {
+        // The event stream is about to say how it ended, and a check's result must not be lost.
+        if (error.code === "session_ended") await until(() => false, [], signal);
         if (!this.#sent) throw error;
         await backOff(error, attempt, signal);
       } finally {

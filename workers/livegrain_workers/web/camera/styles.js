@@ -20,9 +20,10 @@ STYLES.replaceSync(`
 
 .stage {
   position: relative;
-  width: 100%;
-  max-height: 60svh;
-  aspect-ratio: var(--shape, 4 / 3);
+  --shape: calc(4 / 3);
+  width: min(100%, 66svh * var(--shape));
+  margin-inline: auto;
+  aspect-ratio: var(--shape);
   overflow: hidden;
   border-radius: var(--radius);
   background: var(--livegrain-stage, #151a24);
@@ -36,9 +37,9 @@ path { fill: none; stroke-linecap: round; stroke-linejoin: round; }
 .oval { stroke: var(--tone); stroke-width: 0.5; opacity: 0.8; transition: stroke 0.6s; }
 .ring {
   stroke: var(--tone);
-  stroke-width: 1.4;
+  stroke-width: 1.2;
   stroke-linecap: butt;
-  stroke-dasharray: 1;
+  stroke-dasharray: 1.01;
   transition: stroke 0.6s, stroke-dashoffset 0.5s linear;
 }
 

@@ -77,7 +77,7 @@ export class View {
     const tone = toneOf(status);
     Object.assign(this.#frame.dataset, { tone, turn: prompt?.action ?? "" });
     this.#symbol.firstChild.setAttribute("d", ICONS[tone] ?? ICONS.camera);
-    this.#ring.style.strokeDashoffset = 1 - progress;
+    this.#ring.style.strokeDashoffset = 1.01 * (1 - progress);
     this.#progress.setAttribute("aria-valuenow", Math.round(progress * 100));
     this.#showClock(prompt);
 

@@ -14,7 +14,6 @@ const AFTER_A_BREAK =
 const byId = (id) => document.getElementById(id);
 const camera = document.querySelector("livegrain-camera");
 const isOn = () => !["idle", "ended", "failed"].includes(camera.status.phase);
-let votes = new Map();
 
 async function post(path, body) {
   setText(byId("problem"), "");
@@ -33,9 +32,7 @@ async function toggle() {
   if (isOn()) return camera.stop();
   const mode = document.querySelector("[name=mode]:checked").value;
   const session = await post("demo/sessions", { mode });
-  if (!session) return;
-  votes = new Map();
-  camera.start(session.token);
+  if (session) camera.start(session.token);
 }
 
 function meaningOf({ state, authenticated, result, mode, challenge }) {
@@ -45,14 +42,9 @@ function meaningOf({ state, authenticated, result, mode, challenge }) {
   return STATES[state]?.meaning ?? OFF;
 }
 
-function showVotes(latest) {
-  // Numbering starts again on a new connection.
-  if (latest.at(-1)?.index < [...votes.keys()].at(-1)) votes.clear();
-  for (const { index, live } of latest) {
-    votes.set(index, { index, live, strength: 1, title: `Window ${index}` });
-  }
-  votes = new Map([...votes].sort(([a], [b]) => a - b).slice(-SLOTS));
-  plotVotes(byId("votes"), [...votes.values()], { slots: SLOTS, above: "live", below: "attack" });
+function showVotes(votes) {
+  const bars = votes.map((vote) => ({ ...vote, strength: 1, title: `Window ${vote.index}` }));
+  plotVotes(byId("votes"), bars, { slots: SLOTS, above: "live", below: "attack" });
 }
 
 function show() {

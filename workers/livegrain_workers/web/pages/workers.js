@@ -25,7 +25,7 @@ export async function refreshWorkers(get) {
   setText(byId("missing-roles"), missing.length ? warning : "");
 }
 
-function cells({ id, role, ready, sessions, capacity, processed, queue_age_s }) {
+function cells({ id, role, model, ready, sessions, capacity, processed, queue_age_s }) {
   const ingest = role === "ingest";
   return [
     role,
@@ -33,6 +33,7 @@ function cells({ id, role, ready, sessions, capacity, processed, queue_age_s }) 
     ingest ? `${count(sessions)} of ${count(capacity)}` : "–",
     count(processed),
     ingest ? "–" : duration(queue_age_s),
+    html("span", { class: "code" }, model),
     html("span", { class: "code" }, id),
   ];
 }
