@@ -69,7 +69,8 @@ def evaluate_bundle(
     for some in _batches(clips):
         tracks = extract(some, bundle.info.capture, replace(options, codecs=(codec,)))
         presentations += judge(tracks, model, fold)
-    if all(presentation.unreadable for presentation in presentations):
+    # One such fold must not cost the work on the others.
+    if not fold and all(presentation.unreadable for presentation in presentations):
         raise InputError(f"no clip could be read; the first: {presentations[0].reason}")
     seen = sum(presentation.digest in known for presentation in presentations)
     return Evaluation(

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import betaincinv, gammaincinv
+from scipy.special import betaincinv, gammaincinv, ndtr, stdtrit
 
 from livegrain.training import metrics
 from livegrain.training.clips import LIVE
@@ -87,14 +87,21 @@ def estimates(samples: Mapping[str, Sample], seed: int = 0) -> dict[str, Estimat
     }
     found["acer"] = _mean(found["bpcer"], found["apcer"])
     found["hter"] = _mean(found["bpcer"], found["apcer_pooled"])
+    tail = _expanded_tail(len(np.union1d(live.groups, attack.groups)))
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", RuntimeWarning)  # a resample may lack a label
         for name, draws in _bootstrap(live, attack, kinds, seed).items():
-            low, high = np.nanquantile(draws, [TAIL, 1 - TAIL]).tolist()
+            low, high = np.nanquantile(draws, [tail, 1 - tail]).tolist()
             seen = found[name]
             found[name] = Estimate(seen.value, min(seen.low, low), max(seen.high, high))
     hter = found["hter"]
     return found | {"balanced_accuracy": Estimate(1 - hter.value, 1 - hter.high, 1 - hter.low)}
+
+
+def _expanded_tail(groups: int) -> float:
+    """Plain percentiles are too narrow with few groups; this is Hesterberg's correction."""
+    freedom = max(groups - 1, 1)
+    return float(ndtr(math.sqrt(1 + 1 / freedom) * stdtrit(freedom, TAIL)))
 
 
 def _worst(kinds: list[Estimate]) -> Estimate:

@@ -105,7 +105,5 @@ def _output(args: argparse.Namespace) -> Path:
         output = model
     elif output.exists() and not shipped and output.samefile(model):
         raise InputError(f"{output} is the model being calibrated; to replace it, use --in-place")
-    elif output.resolve() in [Path(source).resolve() for source in args.data]:
-        raise InputError(f"{output} is the data; name another --output")
-    check_writable(output)
+    check_writable(output, args.data)
     return output

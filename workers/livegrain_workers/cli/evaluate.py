@@ -18,6 +18,7 @@ from livegrain_workers.cli._recipe import (
     add_extraction_arguments,
     add_recipe_arguments,
     extraction_from,
+    fold_count,
     recipe_from,
     settings_from,
 )
@@ -28,14 +29,6 @@ if TYPE_CHECKING:
     from livegrain.training.summary import Summary
 
 _FOLDS = 5
-
-
-def _folds(text: str) -> int:
-    if text == "all":
-        return sys.maxsize
-    if int(text) < 2:
-        raise argparse.ArgumentTypeError("must be at least 2, or all")
-    return int(text)
 
 
 def _threshold(text: str) -> float | str:
@@ -57,7 +50,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="cross-validate, holding out whole groups (the strictest that the data allows)",
     )
     parser.add_argument(
-        "--folds", type=_folds, metavar="N|all", help=f"all is one for each group ({_FOLDS})"
+        "--folds", type=fold_count, metavar="N|all", help=f"all is one for each group ({_FOLDS})"
     )
     parser.add_argument(
         "--no-overlap", action="store_true", help="count windows that share no frame, as the paper"
@@ -89,9 +82,7 @@ def run(args: argparse.Namespace) -> int:
         )
     folder = args.output or unused_path(Path("evaluation"))
     for name in report.FILES:
-        check_writable(folder / name)
-        if (folder / name).resolve() in [Path(source).resolve() for source in args.data]:
-            raise InputError(f"the report would replace {folder / name}; name another --output")
+        check_writable(folder / name, args.data)
     by_fold = load_protocol(args.data, args.protocol, args.hold_out)
     if not args.quiet:
         everything = {clip.path: clip for clips in by_fold.values() for clip in clips}

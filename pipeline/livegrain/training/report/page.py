@@ -4,7 +4,6 @@ import math
 import os
 import statistics
 from collections import Counter
-from collections.abc import Sequence
 
 import jinja2
 import numpy as np
@@ -74,18 +73,14 @@ def _bars(presentation: Presentation, scale: float) -> list[float]:
     return [float(np.clip(np.median(part) / scale, -1, 1)) for part in parts]
 
 
-def _over_folds(summary: Summary) -> dict[str, str]:
-    """The mean and standard deviation that papers give for a protocol with folds."""
-
-    def spread(values: Sequence[float]) -> str:
-        known = [value for value in values if not math.isnan(value)]
-        if len(known) < 2:
-            return "n/a"
-        return f"{100 * statistics.mean(known):.1f} ± {percent(statistics.stdev(known))}"
-
-    parts = summary.by.get("fold", {}).values()
+def _over_folds(summary: Summary) -> dict[str, list[float]]:
+    """The two rows that papers give for a protocol with folds."""
+    rows = [
+        (p.video.bpcer, p.video.apcer, p.video.acer, p.video.hter, p.window.bpcer, p.window.apcer)
+        for p in summary.by.get("fold", {}).values()
+    ]
+    columns = [[v for v in column if not math.isnan(v)] for column in zip(*rows, strict=True)]
     return {
-        f"{unit}.{name}": spread([getattr(getattr(part, unit), name) for part in parts])
-        for unit in ("video", "window")
-        for name in ("bpcer", "apcer", "acer", "hter")
+        name: [measure(values) if len(values) > 1 else math.nan for values in columns]
+        for name, measure in (("Mean", statistics.mean), ("Standard deviation", statistics.stdev))
     }

@@ -9,6 +9,7 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from numpy.typing import NDArray
 from scipy.special import ndtri
 
 from livegrain.training import metrics
@@ -28,7 +29,8 @@ _STYLE = {
     "axes.spines.right": False,
     "axes.edgecolor": "#9aa4b1",
     "grid.color": _GRID,
-    "legend.frameon": False,
+    "legend.edgecolor": "none",
+    "legend.framealpha": 1,
 }
 _MOST_POINTS = 400
 _MOST_LABELS = 16
@@ -49,16 +51,16 @@ def charts(video: Margins, window: Margins) -> dict[str, str]:
     return found
 
 
-def _thinned(count: int) -> np.ndarray:
+def _thinned(count: int) -> NDArray[np.intp]:
     """Positions in a sorted array, closest together at its ends, where the rare errors are."""
     if count <= _MOST_POINTS:
         return np.arange(count)
     spread = (1 - np.cos(np.linspace(0, np.pi, _MOST_POINTS))) / 2
-    return np.unique(np.rint(spread * (count - 1)).astype(int))
+    return np.asarray(np.unique(np.rint(spread * (count - 1))), np.intp)
 
 
 def _curves(units: Mapping[str, Margins], det: bool) -> str:
-    def place(apcer: Scores | float, bpcer: Scores | float) -> tuple[np.ndarray, np.ndarray]:
+    def place(apcer: Scores | float, bpcer: Scores | float) -> tuple[Scores, Scores]:
         if not det:
             return np.asarray(apcer), 1 - np.asarray(bpcer)
         # The normal scale has no zero, so a rate of zero is drawn on the axis.

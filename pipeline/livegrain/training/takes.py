@@ -1,0 +1,110 @@
+"""A clip scored once, to be played through the session rules alone or joined to another."""
+
+import dataclasses
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple, Self
+
+import numpy as np
+from msgspec.structs import replace
+
+from livegrain.faces.box import Box
+from livegrain.faces.schedule import ContextSchedule
+from livegrain.messages import Burst, Observation, Poses, Sighting
+from livegrain.models.bundle import BundleInfo
+from livegrain.models.model import Model
+from livegrain.playback import Analysis, Replay
+from livegrain.scoring import place, score_bursts
+from livegrain.timeline import Span
+from livegrain.video import Frame
+from livegrain.windows import Evidence
+
+TAKEOVER_PART_S = 10.0  # the most that a takeover uses of either clip
+_BLANK, _BLANK_FACE = Frame.from_rgb(np.zeros((32, 32, 3), np.uint8), 0.0), Box(16, 16, 8)
+
+
+class Take(NamedTuple):
+    events: list[Evidence | Sighting | Poses]
+    bursts: list[Burst]  # one for each piece of evidence
+
+    @classmethod
+    def of(cls, observations: Sequence[Observation], model: Model) -> Self:
+        bursts = [seen for seen in observations if isinstance(seen, Burst)]
+        scored = iter(score_bursts(model, bursts, {}))
+        return cls([next(scored) if isinstance(o, Burst) else o for o in observations], bursts)
+
+    def play(self, info: BundleInfo) -> Analysis:
+        """Every burst has a context score here, and the session gets only those that it is due.
+
+        Ingest also sends one when the picture changes. No picture is kept, so the schedule is
+        shown one that never does, and an attack is noticed no sooner than it would be live.
+        """
+        replay, schedule, last = Replay(info.rule), ContextSchedule(), None
+        for event in self.events:
+            if isinstance(event, Evidence) and info.capture.context:
+                if last and last.stamp.epoch != event.stamp.epoch:
+                    schedule = ContextSchedule()
+                elif last and last.index + 1 != event.index:
+                    schedule.interrupted()
+                last = event
+                frame = dataclasses.replace(_BLANK, arrived_s=event.stamp.at_s)
+                due = schedule.due(event.index, frame, _BLANK_FACE, replay.wants.context)
+                windows = tuple(replace(w, context_index=schedule.index) for w in event.windows)
+                event = replace(event, windows=windows, context=event.context if due else None)
+            replay.apply(event)
+        # The last frame lasts a moment too, or a verdict that it brought would be on no timeline.
+        frame_s = 1 / info.capture.features.fps
+        return replay.result(end_s=self.events[-1].stamp.at_s + frame_s if self.events else 0)
+
+    def opening(self, timeline: Sequence[Span]) -> "Take | None":
+        """The start of the take, up to a burst at which `timeline` is authenticated."""
+        for end in range(len(self.events), 0, -1):
+            last = self.events[end - 1]
+            at_s = _as_in_timelines(last.stamp.at_s)
+            if (
+                isinstance(last, Evidence)
+                and at_s <= TAKEOVER_PART_S
+                and any(s.authenticated and s.start_s <= at_s < s.end_s for s in timeline)
+            ):
+                return Take(self.events[:end], [b for b in self.bursts if b.index <= last.index])
+        return None
+
+    def taken_over_by(self, attack: "Take", model: Model) -> list[Span]:
+        """The timeline from the moment at which `attack` goes on where this opening ends.
+
+        It is the hardest case: the swap leaves no break, so only the scores can give it away.
+        """
+        last, first = self.bursts[-1], attack.bursts[0]
+        cut, shift = last.stamp, last.index + 1 - first.index
+        # The attack begins with the frames of its first burst, whatever its clip showed before.
+        burst_s = min(b.stamp.at_s - a.stamp.at_s for a, b in pairwise(attack.bursts))
+        start_s = first.stamp.at_s - burst_s
+        events = list(self.events)
+        for event in attack.events:
+            if not first.stamp.at_s <= event.stamp.at_s <= start_s + TAKEOVER_PART_S:
+                continue
+            stamp = replace(
+                event.stamp,
+                at_s=cut.at_s + event.stamp.at_s - start_s,
+                epoch=cut.epoch + event.stamp.epoch - first.stamp.epoch,
+                breaks=cut.breaks + event.stamp.breaks - first.stamp.breaks,
+            )
+            if not isinstance(event, Evidence):
+                events.append(replace(event, stamp=stamp))
+            elif event.index == first.index:  # its window lies across the cut
+                across = replace(first, stamp=stamp, index=last.index + 1)
+                events += score_bursts(model, [across], {place(last): last})
+            else:
+                index = event.index + shift
+                windows = tuple(replace(w, index=index, at_s=stamp.at_s) for w in event.windows)
+                events.append(Evidence(stamp, index, windows, event.context))
+        cut_s = _as_in_timelines(cut.at_s)
+        return [
+            replace(span, start_s=max(span.start_s - cut_s, 0), end_s=span.end_s - cut_s)
+            for span in Take(events, []).play(model.bundle.info).timeline
+            if span.end_s > cut_s
+        ]
+
+
+def _as_in_timelines(time_s: float) -> float:
+    return round(time_s, 3)
