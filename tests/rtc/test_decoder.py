@@ -5,11 +5,11 @@ from aiortc.codecs.base import EncoderConfig
 from aiortc.codecs.h264 import H264Encoder
 from aiortc.codecs.vpx import Vp8Encoder
 from av import Packet
-from tests.support.footage import scenery
 
 from livegrain_workers.ingest.rtc.decoder import Decoder
 from livegrain_workers.ingest.rtc.limits import Closure, Hangup
 from livegrain_workers.player.feed import Camera
+from tests.support.footage import scenery
 
 pytestmark = pytest.mark.parametrize("codec", ["h264", "vp8"])
 

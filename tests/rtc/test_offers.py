@@ -1,10 +1,10 @@
 import random
 
 import pytest
-from tests.support.media import Received, media_server
 
 from livegrain.errors import InputError, SetupError
 from livegrain_workers.ingest.rtc.sdp import read_offer
+from tests.support.media import Received, media_server
 
 HEAD = "v=0\r\no=- 1 2 IN IP4 127.0.0.1\r\ns=-\r\nt=0 0\r\na=group:BUNDLE 0\r\n"
 VIDEO = f"""m=video 9 UDP/TLS/RTP/SAVPF 96 98 100 102 104

@@ -9,47 +9,43 @@ from livegrain_workers.ingest.rtc.feedback import Feedback
 from livegrain_workers.ingest.rtc.reorder import ASK_EVERY_S, PATIENCE_S, WINDOW_PACKETS, Reorderer
 
 
-def reorderer():
-    out = []
-    return Reorderer(out.append, lambda: out.append("loss")), out
-
-
 @given(st.integers(0, 0xFFFF), st.integers(0, 2**32))
 def test_shuffled_and_repeated_packets_come_out_once_and_in_order(first, seed):
     rng = random.Random(seed)
-    order, out = reorderer()
-    rest = [*range(1, 200), *rng.choices(range(200), k=50)]
+    order, out = Reorderer(), []
+    rest = [*range(1, 100), *rng.choices(range(100), k=50)]
     rng.shuffle(rest)
     for number in [0, *rest]:
-        order.push((first + number) % 2**16, number, 0.0)
-    assert out == list(range(200))
+        out += order.push((first + number) % 2**16, number, 0.0)
+    assert out == list(range(100))
     assert order.overdue(0.0) == []
 
 
 def test_a_missing_packet_is_asked_for_until_it_is_given_up():
-    order, out = reorderer()
+    order, out = Reorderer(), []
     for number in (1, 4, 5):
-        order.push(number, number, 0.0)
+        out += order.push(number, number, 0.0)
     assert order.overdue(0.0) == [2, 3]
     assert order.overdue(ASK_EVERY_S / 2) == []
-    order.push(3, 3, 0.05)
+    out += order.push(3, 3, 0.05)
     assert order.overdue(ASK_EVERY_S) == [2]
     assert out == [1]
+    assert order.give_up(PATIENCE_S - 0.01) == []
+    assert order.give_up(PATIENCE_S + 0.01) == [None, 3, 4, 5]
     assert order.overdue(PATIENCE_S + 0.01) == []
-    assert out == [1, "loss", 3, 4, 5]
     assert (order.expected_count, order.missed_count) == (5, 2)
 
 
-@given(st.lists(st.tuples(st.integers(-20, 700) | st.integers(0, 0xFFFF), st.floats(0, 0.3))))
+@given(st.lists(st.tuples(st.integers(-20, 120) | st.integers(0, 0xFFFF), st.floats(0, 0.3))))
 def test_whatever_arrives_little_is_asked_for_and_no_gap_goes_unreported(steps):
-    order, out = reorderer()
+    order, out = Reorderer(), []
     sequence, now_s = 0, 0.0
     for step, wait_s in steps:
         sequence, now_s = (sequence + step) % 2**16, now_s + wait_s
-        order.push(sequence, sequence, now_s)
+        out += order.push(sequence, sequence, now_s) + order.give_up(now_s)
         assert len(order.overdue(now_s)) < WINDOW_PACKETS
     for one, other in itertools.pairwise(out):
-        assert "loss" in (one, other) or (one + 1) % 2**16 == other
+        assert None in (one, other) or (one + 1) % 2**16 == other
 
 
 def test_a_request_spans_the_wrap_of_sequence_numbers():

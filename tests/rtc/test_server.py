@@ -1,24 +1,28 @@
 """The media server against aiortc's own sender, on loopback."""
 
 import asyncio
+import gc
 import itertools
 import random
 import re
 import socket
 import time
+import weakref
 
 import av
 import numpy as np
 import pytest
 from aioice import stun
-from tests.support.footage import joined, scenery
-from tests.support.media import Received, Wire, is_video, media_server, sending, until
 
 from livegrain.errors import UnavailableError
 from livegrain.video import Frame
+from livegrain_workers.ingest.rtc import peer as peer_module
 from livegrain_workers.ingest.rtc import receiver
+from livegrain_workers.ingest.rtc.decoder import Decoder
 from livegrain_workers.player.feed import Camera, Recording
 from livegrain_workers.player.sender import Sender
+from tests.support.footage import joined, scenery
+from tests.support.media import Received, Wire, is_video, media_server, sending, until
 
 
 @pytest.fixture(scope="module")
@@ -226,3 +230,32 @@ async def test_a_failing_callback_ends_its_own_peer_only(recording, caplog):
         assert (closures, neighbour.closures) == (["internal_error"], [])
     assert neighbour.closures == ["closed"]
     assert "ZeroDivisionError" in caplog.text
+
+
+async def test_a_closed_peer_and_its_frames_are_freed_without_a_collection(recording):
+    gc.collect()
+    gc.disable()
+    try:
+        async with media_server() as server, sending(server, recording.loop()) as (received, _):
+            await until(lambda: received.frames)
+            kept = [weakref.ref(each) for each in (received.peer, received.peer.dtls)]
+            await received.peer.close()
+            received.peer = None
+            received.frames.clear()
+            assert [each() for each in kept] == [None, None]
+            gc.set_debug(gc.DEBUG_SAVEALL)
+            gc.collect()
+            assert not any(isinstance(each, av.VideoFrame | Decoder) for each in gc.garbage)
+    finally:
+        gc.set_debug(0)
+        gc.garbage.clear()
+        gc.enable()
+
+
+async def test_video_too_old_to_count_is_not_decoded(recording, monkeypatch):
+    monkeypatch.setattr(peer_module, "MAX_AGE_S", -1)
+    async with media_server() as server, sending(server, recording.loop()) as (received, _):
+        await until(lambda: received.peer.heard_s > 0)
+        assert not received.frames
+        monkeypatch.undo()
+        await until(lambda: received.frames)

@@ -1,7 +1,7 @@
 """The DTLS handshake that proves who the peer is and yields the SRTP keys (RFC 5764). No I/O."""
 
 import contextlib
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from aiortc import RTCCertificate, RTCDtlsFingerprint
@@ -28,14 +28,13 @@ class Srtp:
 
 
 class DtlsServer:
-    def __init__(
-        self, expected: Sequence[RTCDtlsFingerprint], send: Callable[[bytes], None]
-    ) -> None:
+    """After any call, `outgoing` may have datagrams to send."""
+
+    def __init__(self, expected: Sequence[RTCDtlsFingerprint]) -> None:
         certificate = RTCCertificate.generateCertificate()
         self.fingerprint = certificate.getFingerprints()[0]
         self.srtp: Srtp | None = None
         self._expected = expected
-        self._send = send
         self._ssl = SSL.Connection(dtls_context(certificate))
         self._ssl.set_ciphertext_mtu(MAX_DATAGRAM_LENGTH)
         self._ssl.set_accept_state()
@@ -53,27 +52,22 @@ class DtlsServer:
             pass
         except SSL.Error as error:
             raise Hangup(Closure.LEFT if self.srtp else Closure.HANDSHAKE_FAILED) from error
-        finally:
-            self._flush()
 
     def retransmit(self) -> None:
         """Repeat the last flight of the handshake, if its timer has run out."""
         with contextlib.suppress(SSL.Error):
             self._ssl.DTLSv1_handle_timeout()
-        self._flush()
 
     def say_goodbye(self) -> None:
         with contextlib.suppress(SSL.Error):
             self._ssl.shutdown()
-        self._flush()
 
-    def _flush(self) -> None:
+    def outgoing(self) -> list[bytes]:
         records = b""
         with contextlib.suppress(SSL.WantReadError):
             while True:
                 records += self._ssl.bio_read(_READ_BYTES)
-        for datagram in pack_dtls_records(records):
-            self._send(datagram)
+        return pack_dtls_records(records)
 
     def _check_identity(self) -> None:
         certificate = self._ssl.get_peer_certificate(as_cryptography=True)

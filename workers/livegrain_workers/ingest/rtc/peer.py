@@ -7,6 +7,7 @@ import av
 import pylibsrtp
 from aiortc.rtp import RTCP_SR, is_rtcp
 
+from livegrain.verdict import MAX_AGE_S
 from livegrain.video import Frame
 from livegrain_workers.ingest.rtc.dtls import DtlsServer, Srtp
 from livegrain_workers.ingest.rtc.ice import Credentials
@@ -31,7 +32,7 @@ class Peer:
     ) -> None:
         self.answer_sdp = ""
         self.credentials = Credentials()
-        self.dtls = DtlsServer(offer.fingerprints, self._send)
+        self.dtls = DtlsServer(offer.fingerprints)
         self.routes: list[Route] = []
         self.heard_s = float("-inf")
         self.is_open = True
@@ -54,6 +55,7 @@ class Peer:
             self.is_open = False
             self._receiver = None  # frees the decoder's pictures now, not at the next collection
             self.dtls.say_goodbye()
+            self._send(*self.dtls.outgoing())
             self._on_end(self, reason)
 
     def charge(self, datagram: bytes, now_s: float) -> None:
@@ -67,6 +69,7 @@ class Peer:
             if srtp is None:
                 self._route = route
             self.dtls.receive(datagram)
+            self._send(*self.dtls.outgoing())
             if srtp is None and self.dtls.srtp is not None:
                 self._deadline_s = now_s + self._config.silence_timeout_s
         elif srtp is not None and len(datagram) > 12 and datagram[0] >> 6 == 2:
@@ -82,6 +85,7 @@ class Peer:
             self._receiver.tick(now_s)
         elif self._route is not None:
             self.dtls.retransmit()
+            self._send(*self.dtls.outgoing())
 
     def _receive_video(self, srtp: Srtp, datagram: bytes, route: Route, now_s: float) -> None:
         try:
@@ -89,6 +93,10 @@ class Peer:
         except (pylibsrtp.Error, ValueError):
             return  # forged, damaged or repeated
         self._route, self.heard_s = route, now_s
+        if time.monotonic() - now_s > MAX_AGE_S:
+            # Too old to count. Skipping to a new key frame clears a backlog; decoding prolongs it.
+            self._deadline_s = now_s + self._config.silence_timeout_s
+            return
         if self._receiver is None:
             self._ssrc = packet[8:12]
             self._receiver = Receiver(
@@ -121,6 +129,7 @@ class Peer:
         if self.dtls.srtp is not None:
             self._send(self.dtls.srtp.outbound.protect_rtcp(packet))
 
-    def _send(self, datagram: bytes) -> None:
+    def _send(self, *datagrams: bytes) -> None:
         if self._route is not None:
-            self._route.send(datagram)
+            for datagram in datagrams:
+                self._route.send(datagram)

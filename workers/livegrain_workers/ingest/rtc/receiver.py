@@ -40,7 +40,7 @@ class Receiver:
         self._on_picture = on_picture
         self._send_rtcp = send_rtcp
         self._decoder = Decoder(codec, config.max_pixels)
-        self._order = Reorderer(self._assemble, self._abandon_frame)
+        self._order: Reorderer[_Packet] = Reorderer()
         self._clock = StreamClock()
         self._frame_rate = Allowance(config.max_fps, Closure.FRAME_RATE_TOO_HIGH)
         self._decoding = Allowance(MAX_DECODING_SHARE, Closure.DECODING_TOO_COSTLY)
@@ -62,7 +62,9 @@ class Receiver:
             except ValueError:
                 return
         self._tally.bytes += len(packet)
-        self._order.push(sequence, (payload, timestamp, marker_and_type & 0x80, now_s), now_s)
+        fields = payload, timestamp, marker_and_type & 0x80, now_s
+        for each in self._order.push(sequence, fields, now_s):
+            self._assemble(each)
 
     def tick(self, now_s: float) -> None:
         order = self._order
@@ -73,13 +75,19 @@ class Receiver:
             if self._reported_s is not None:
                 self._tally.publish(now_s - self._reported_s, order.missed_count)
             self._reported_s = now_s
+        for each in order.give_up(now_s):
+            self._assemble(each)
         if overdue := order.overdue(now_s):
             self._send_rtcp(self.feedback.ask_again(overdue))
         if self._is_stuck and now_s >= self._ask_keyframe_s:
             self._ask_keyframe_s = now_s + KEYFRAME_RETRY_S
             self._send_rtcp(self.feedback.ask_for_keyframe())
 
-    def _assemble(self, packet: _Packet) -> None:
+    def _assemble(self, packet: _Packet | None) -> None:
+        if packet is None:
+            self._payloads = []
+            self._decoder.needs_keyframe = self._is_stuck = True
+            return
         payload, timestamp, marker, arrived_s = packet
         if not payload:
             return  # padding
@@ -89,16 +97,10 @@ class Receiver:
             raise Hangup(Closure.FRAME_TOO_LARGE)
         self._payloads.append(payload)
         self._timestamp = timestamp
+        # Never backwards, though a repaired packet arrives after those that waited for it.
+        self._arrived_s = max(self._arrived_s, arrived_s)
         if marker:
-            # A repaired packet arrives after the frames that waited for it.
-            self._arrived_s = max(self._arrived_s, arrived_s)
             self._finish_frame()
-        elif len(self._payloads) == 1:
-            self._arrived_s = max(self._arrived_s, arrived_s)
-
-    def _abandon_frame(self) -> None:
-        self._payloads = []
-        self._decoder.needs_keyframe = self._is_stuck = True
 
     def _finish_frame(self) -> None:
         payloads, self._payloads = self._payloads, []
