@@ -26,8 +26,8 @@ class FeatureSpec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def __post_init__(self) -> None:
         spaces = set(self.colour_spaces)
         rules = {
-            "the crop must be an even size from 16 to 512 px": (
-                16 <= self.crop_px <= 512 and self.crop_px % 2 == 0
+            "the crop must be an even size from 32 to 512 px": (
+                32 <= self.crop_px <= 512 and self.crop_px % 2 == 0
             ),
             "the frame rate must be from 1 to 60": 1 <= self.fps <= 60,
             "a window must have from 2 to 120 frames": 2 <= self.window_frames <= 120,

@@ -15,7 +15,7 @@ from livegrain.spec import ColourSpace
 CHANNEL_NAMES = {"hsv": ("H", "S", "V"), "ycbcr": ("Y", "Cb", "Cr"), "rgb": ("R", "G", "B")}
 
 # Numba widens every integer to 64 bits unless told, which would halve the vector lanes.
-_int = np.int32
+_int, _short = np.int32, np.int16
 
 
 def channels(rgb: Image, spaces: Sequence[ColourSpace]) -> Image:
@@ -60,9 +60,11 @@ def _hsv(rgb: Image, out: Image) -> None:
 def _ycbcr(rgb: Image, out: Image) -> None:
     red, green, blue, luma, cb, cr = rgb[0], rgb[1], rgb[2], out[0], out[1], out[2]
     half, centre = 1 << 13, 128 << 14
+    # Three short loops vectorise better than one.
     for i in range(len(red)):
-        r, g, b = _int(red[i]), _int(green[i]), _int(blue[i])
-        y = _int(4899 * r + 9617 * g + 1868 * b + half) >> 14
-        luma[i] = y
-        cb[i] = _int(9241 * (b - y) + centre + half) >> 14
-        cr[i] = max(_int(0), min(_int(255), _int(_int(11682 * (r - y) + centre + half) >> 14)))
+        luma[i] = _int(4899 * red[i] + 9617 * green[i] + 1868 * blue[i] + half) >> 14
+    for i in range(len(red)):
+        cb[i] = _int(9241 * _short(_short(blue[i]) - _short(luma[i])) + centre + half) >> 14
+    for i in range(len(red)):
+        level = _int(11682 * _short(_short(red[i]) - _short(luma[i])) + centre + half) >> 14
+        cr[i] = max(_short(0), min(_short(255), _short(level)))

@@ -8,6 +8,7 @@ not in registers, and take four multiplications a point, not two.
 """
 
 from functools import cache
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -21,8 +22,9 @@ from livegrain.features.jit import kernel
 from livegrain.features.ring import ring
 from livegrain.messages import Image
 
-_TILE_ROWS, _TILE_COLUMNS = 4, 16
-_TAP_FIELDS = 5
+_TILE_ROWS, _TILE_COLUMNS = 6, 16
+_TAP_FIELDS = 4
+_MAX_POINTS = 64
 _I8, _I32 = ir.IntType(8), ir.IntType(32)
 _WORDS = ir.VectorType(ir.IntType(16), 16)  # one row of a tile
 _BYTES = ir.VectorType(_I8, 32)  # two rows
@@ -33,22 +35,30 @@ _PACKED = [*range(8), *range(16, 24), *range(8, 16), *range(24, 32)]
 def riu2(planes: Image, points: int, radius_px: int) -> Image:
     """The codes of uint8 (planes, height, width), `radius_px` smaller on every side."""
     _, height, width = planes.shape
-    codes = _codes(np.ascontiguousarray(planes), _taps(points, radius_px, width), radius_px)
+    # The kernel checks no bounds.
+    if not (4 <= points <= _MAX_POINTS and 0 < 2 * radius_px < min(height, width)):
+        raise ValueError(f"P={points}, R={radius_px} do not fit planes of {width}x{height}")
+    codes = _codes(np.ascontiguousarray(planes), *_taps(points, radius_px, width), radius_px)
     return codes[:, : height - 2 * radius_px, : width - 2 * radius_px]
 
 
 @cache
-def _taps(points: int, radius_px: int, width: int) -> NDArray[np.int32]:
-    """For each point: the offsets of its upper and lower pixel pair, their weights, and the sum.
+def _taps(points: int, radius_px: int, width: int) -> tuple[NDArray[np.int32], NDArray[np.int16]]:
+    """A row for each point, and the distinct sums of weights, which mirrored points share.
 
-    The last three fill 32 bits twice over, because spreading 32 bits across a vector is free.
+    A row holds the offset of the upper pixel pair, the place of the point's sum, and the weights
+    of each pair. Those fill 32 bits twice over, because spreading 32 bits across a vector is free.
     """
-    taps = []
-    for row, column, (a, b, c, d) in ring(points, radius_px):
-        upper = row * width + column
-        words = a | b << 8, c | d << 8, a + b + c + d
-        taps.append((upper, upper + width, *(word | word << 16 for word in words)))
-    return np.array(taps).astype(np.int32)
+    sums = sorted({sum(point.weights) for point in ring(points, radius_px)})
+    taps = [
+        (
+            row * width + column,
+            sums.index(a + b + c + d),
+            *np.array([a, b, a, b, c, d, c, d], np.uint8).view(np.int32),
+        )
+        for row, column, (a, b, c, d) in ring(points, radius_px)
+    ]
+    return np.array(taps, np.int32), np.array(sums, np.int16)
 
 
 def _pick(builder: Any, first: Any, second: Any, lanes: list[int]) -> Any:
@@ -76,69 +86,82 @@ def _weigh(context: Any, builder: Any, pairs: Any, weights: Any) -> Any:
 
 
 @intrinsic
-def _code_tile(_: Any, pairs: Any, at: Any, taps: Any, out: Any, to: Any) -> Any:
+def _code_tile(_: Any, pairs: Any, at: Any, taps: Any, sums: Any, out: Any, to: Any) -> Any:
     """Codes the tile at flat index `at` of 2-D `pairs` into flat index `to` of 2-D `out`."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        pairs, taps, out = (
-            context.make_array(signature.args[i])(context, builder, args[i]) for i in (0, 2, 3)
+        pairs, taps, sums, out = (
+            context.make_array(signature.args[i])(context, builder, args[i]) for i in (0, 2, 3, 4)
         )
 
-        def rows(array: Any, index: Any) -> list[Any]:
+        def rows(array: Any, index: Any, count: int = _TILE_ROWS) -> list[Any]:
             width = builder.extract_value(array.shape, 1)
-            starts = (builder.add(index, builder.mul(width, width.type(r))) for r in range(4))
+            starts = (builder.add(index, builder.mul(width, width.type(r))) for r in range(count))
             return [builder.gep(array.data, [start]) for start in starts]
 
         def load(pointer: Any) -> Any:
             return builder.load(builder.bitcast(pointer, _WORDS.as_pointer()), align=2)
 
-        tile = rows(pairs, args[1])
-        centres = [builder.ashr(builder.shl(load(row), _WORDS(8)), _WORDS(8)) for row in tile]
+        tile = rows(pairs, args[1], _TILE_ROWS + 1)
+        centres = [builder.ashr(builder.shl(load(row), _WORDS(8)), _WORDS(8)) for row in tile[:-1]]
+        # For each sum, the most that weighted pixels can add up to and still be below the centre.
+        levels = cgutils.alloca_once(builder, ir.ArrayType(_WORDS, _TILE_ROWS), _MAX_POINTS)
+        with cgutils.for_range(builder, builder.extract_value(sums.shape, 0)) as loop:
+            total = _spread(builder, builder.load(builder.gep(sums.data, [loop.index])), _WORDS)
+            for r, centre in enumerate(centres):
+                level = builder.sub(builder.mul(centre, total), _WORDS(1))
+                builder.store(level, builder.gep(levels, [loop.index, _I32(r)]))
 
-        def below(point: Any) -> list[Any]:
-            """For each two rows, -1 where the point is less than the centre, else 0."""
+        def bits(point: Any) -> list[Any]:
+            """For each two rows, -1 where the point is at least the centre, else 0."""
             first = builder.gep(taps.data, [builder.mul(point, point.type(_TAP_FIELDS))])
             tap = [builder.load(builder.gep(first, [_I32(k)])) for k in range(_TAP_FIELDS)]
-            *weights, total = (_spread(builder, value, _WORDS) for value in tap[2:])
-            less = []
-            for row, centre in zip(tile, centres, strict=True):
-                upper, lower = (
-                    _weigh(context, builder, load(builder.gep(row, [offset])), weight)
-                    for offset, weight in zip(tap, weights, strict=False)
+            upper, lower = (_spread(builder, value, _WORDS) for value in tap[2:])
+            # One row's lower pairs are the next row's upper pairs.
+            around = [load(builder.gep(row, [tap[0]])) for row in tile]
+            reached = []
+            for r, (top, bottom) in enumerate(pairwise(around)):
+                value = builder.add(
+                    _weigh(context, builder, top, upper), _weigh(context, builder, bottom, lower)
                 )
-                value = builder.add(upper, lower)
-                less.append(builder.icmp_signed("<", value, builder.mul(centre, total)))
-            return [builder.sext(_pick(builder, *less[r : r + 2], _PACKED), _BYTES) for r in (0, 2)]
+                level = builder.load(builder.gep(levels, [tap[1], _I32(r)]))
+                reached.append(builder.icmp_signed(">", value, level))
+            return [
+                builder.sext(_pick(builder, *reached[r : r + 2], _PACKED), _BYTES)
+                for r in range(0, _TILE_ROWS, 2)
+            ]
 
         def variable(value: Any) -> Any:
             return cgutils.alloca_once_value(builder, value)
 
         points = builder.extract_value(taps.shape, 0)
-        all_set = _spread(builder, builder.trunc(points, _I8), _BYTES)
         counts = [
-            (variable(builder.add(all_set, now)), variable(_BYTES(0)), variable(now))
-            for now in below(points.type(0))
+            (variable(builder.neg(now)), variable(_BYTES(0)), variable(now))
+            for now in bits(points.type(0))
         ]
         # Changes are counted along the open ring: closing it cannot take two changes past two.
         with cgutils.for_range(builder, points, start=points.type(1)) as loop:
-            for now, (ones, changes, last) in zip(below(loop.index), counts, strict=True):
+            for now, (ones, changes, last) in zip(bits(loop.index), counts, strict=True):
                 changed = builder.xor(now, builder.load(last))
-                builder.store(builder.add(builder.load(ones), now), ones)
+                builder.store(builder.sub(builder.load(ones), now), ones)
                 builder.store(builder.sub(builder.load(changes), changed), changes)
                 builder.store(now, last)
-        targets = iter(rows(out, args[4]))
+        last_code = _spread(builder, builder.add(builder.trunc(points, _I8), _I8(1)), _BYTES)
+        targets = iter(rows(out, args[5]))
         for ones, changes, _ in counts:
             mixed = builder.icmp_signed(">", builder.load(changes), _BYTES(2))
-            codes = builder.select(mixed, builder.add(all_set, _BYTES(1)), builder.load(ones))
+            codes = builder.select(mixed, last_code, builder.load(ones))
             for lanes in (_PACKED[:16], _PACKED[16:]):
                 row = _pick(builder, codes, codes, lanes)
                 builder.store(row, builder.bitcast(next(targets), row.type.as_pointer()), align=1)
 
-    return types.void(pairs, types.int64, taps, out, types.int64), generate
+    return types.void(pairs, types.int64, taps, sums, out, types.int64), generate
 
 
 @kernel
-def _codes(planes: Image, taps: NDArray[np.int32], radius_px: int) -> Image:
+def _codes(
+    planes: Image, taps: NDArray[np.int32], sums: NDArray[np.int16], radius_px: int
+) -> Image:
     """Whole tiles, so the result may have rows and columns to spare."""
     count, height, width = planes.shape
     rows = -(-(height - 2 * radius_px) // _TILE_ROWS) * _TILE_ROWS
@@ -157,5 +180,5 @@ def _codes(planes: Image, taps: NDArray[np.int32], radius_px: int) -> Image:
         for y in range(0, rows, _TILE_ROWS):
             for x in range(0, columns, _TILE_COLUMNS):
                 at = (y + radius_px) * width + x + radius_px
-                _code_tile(pairs, at, taps, out, y * columns + x)
+                _code_tile(pairs, at, taps, sums, out, y * columns + x)
     return codes

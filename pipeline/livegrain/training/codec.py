@@ -13,6 +13,7 @@ import av
 from av.video.reformatter import VideoReformatter
 
 from livegrain.video import Frame
+from livegrain.video.sampler import Sampler
 
 Codec = Literal["vp8", "h264"]
 CodecChoice = Literal["vp8", "h264", "none"]
@@ -40,21 +41,24 @@ def through_codec(
     `bitrate_bps` is for 640x480; smaller pictures get the same bits per pixel. Times are kept.
     """
     channel = Channel(codec, fps, bitrate_bps)
-    return (received for frame in thinned(frames, fps) for received in channel.send(frame))
+    return (received for frame in frames for received in channel.send(frame))
 
 
 class Channel:
-    """An encoder joined to a decoder, for frames that are already thinned."""
+    """An encoder joined to a decoder. With the codec `none`, every frame passes untouched."""
 
     def __init__(self, codec: CodecChoice, fps: float, bitrate_bps: int) -> None:
         self._codec, self._fps, self._bitrate_bps = codec, fps, bitrate_bps
+        self._sampler = Sampler(fps)
         self._scale = VideoReformatter().reformat
         self._size, self._count = (0, 0), 0
 
     def send(self, frame: Frame) -> list[Frame]:
-        """The frame as it arrives, or nothing if the encoder drops it."""
+        """The frame as it arrives, or nothing if it is not sent."""
         if self._codec == "none":
             return [frame]
+        if not self._sampler.takes(frame.time_s):
+            return []
         if (size := camera_size(frame.width, frame.height)) != self._size:
             self._size = size
             self._encoder = camera_encoder(self._codec, *size, self._fps, self._bitrate_bps)
@@ -72,11 +76,8 @@ class Channel:
 
 def thinned(frames: Iterable[Frame], fps: float) -> Iterator[Frame]:
     """The frames that a camera limited to `fps` would send."""
-    due_s = -math.inf
-    for frame in frames:
-        if frame.time_s >= due_s - 0.25 / fps:
-            due_s = max(due_s, frame.time_s - 0.25 / fps) + 1 / fps
-            yield frame
+    sampler = Sampler(fps)
+    return (frame for frame in frames if sampler.takes(frame.time_s))
 
 
 def camera_size(width: int, height: int, max_pixels: int = _SERVING_PIXELS) -> tuple[int, int]:

@@ -1,6 +1,7 @@
 """From a clip to what the serving pipeline would observe in it."""
 
 import dataclasses
+import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import chain, islice, product
@@ -16,8 +17,9 @@ from livegrain.features.frame import burst_features
 from livegrain.messages import Burst, Floats, Image, Observation, Problem, Sighting, Stamp, Wants
 from livegrain.spec import CaptureSpec, ContextSpec
 from livegrain.training.clips import Clip
-from livegrain.training.codec import SERVING_BITRATE_BPS, Channel, CodecChoice, thinned
+from livegrain.training.codec import SERVING_BITRATE_BPS, Channel, CodecChoice
 from livegrain.video import Frame, read_frames
+from livegrain.video.files import ASSUMED_FPS
 
 _ORIGIN = Stamp("clip")
 _detector = cache(FaceDetector)
@@ -35,8 +37,12 @@ def observe_many(
 ) -> Iterator[tuple[CodecChoice, int, Observation]]:
     """Reads the clip once, for captures of one frame rate. Yields each capture's place too."""
     fps = captures[0].features.fps
-    frames = thinned(islice(read_frames(clip.path), clip.max_frames), fps)
-    needed = [2 * c.features.burst_frames if clip.path.is_dir() else 2 for c in captures]
+    frames = islice(read_frames(clip.path), clip.max_frames)
+    # One window takes this many of a folder's pictures. Any video at all is left to the observer.
+    step = max(1, ASSUMED_FPS / fps)
+    needed = [
+        math.ceil(2 * c.features.burst_frames * step) if clip.path.is_dir() else 2 for c in captures
+    ]
     first = list(islice(frames, max(needed)))
     observers = {}
     for codec, (number, capture) in product(codecs, enumerate(captures)):
@@ -62,7 +68,9 @@ def _stills(stills: list[Frame], capture: CaptureSpec, channel: Channel) -> Iter
     received = (
         (source, frame)
         for at, source in enumerate(sources)
-        for frame in channel.send(dataclasses.replace(stills[source], arrived_s=at / spec.fps))
+        for frame in channel.send(
+            dataclasses.replace(stills[source], time_s=at / spec.fps, arrived_s=at / spec.fps)
+        )
     )
     boxes, crops, bursts = {}, [], []
     for source, frame in received:
