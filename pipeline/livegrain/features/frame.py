@@ -30,7 +30,7 @@ def frame_features(rgb_crop: Image, spec: FeatureSpec = _PAPER) -> Floats:
         )
     size = (spec.crop_px, spec.crop_px)
     if rgb.shape[:2] != size:
-        rgb = cv2.resize(rgb, size, interpolation=cv2.INTER_AREA)
+        rgb = cast(Image, cv2.resize(rgb, size, interpolation=cv2.INTER_AREA))
     if spec.descriptor == "colour-texture":
         return _colour_texture(channels(rgb, spec.colour_spaces), spec)
     grey = cast(Image, cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY))

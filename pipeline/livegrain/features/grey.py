@@ -5,6 +5,7 @@ A tie sets the bit, and the border gets no code.
 """
 
 from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -39,7 +40,7 @@ def _neighbours(face: Image) -> tuple[Image, list[Image], Image]:
 
 
 @kernel
-def _append_bit(codes: Image, values: np.ndarray, thresholds: np.ndarray) -> None:
+def _append_bit(codes: Image, values: NDArray[Any], thresholds: NDArray[Any]) -> None:
     for i in range(len(codes)):
         codes[i] = 2 * codes[i] + (values[i] >= thresholds[i])
 
@@ -139,7 +140,7 @@ def _u2_histograms(blocks: NDArray[np.uint8 | np.uint16], points: int = 8) -> Fl
     return histograms(labels.reshape(-1, *labels.shape[-2:]), bins, bins).ravel()
 
 
-def _nine_blocks(codes: np.ndarray, block_px: int, stride_px: int) -> np.ndarray:
+def _nine_blocks(codes: NDArray[Any], block_px: int, stride_px: int) -> NDArray[Any]:
     """The codes that each block would get alone: those of a radius of 1, less its own border."""
     every = sliding_window_view(codes, (block_px - 2, block_px - 2))
     return every[::stride_px, ::stride_px][:3, :3]

@@ -14,13 +14,15 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
+from numba.core import cgutils as _cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from livegrain.features.jit import kernel
 from livegrain.features.ring import ring
 from livegrain.messages import Image
+
+cgutils: Any = _cgutils  # it has no type hints
 
 _TILE_ROWS, _TILE_COLUMNS = 6, 16
 _TAP_FIELDS = 4
@@ -127,7 +129,7 @@ def _code_tile(_: Any, pairs: Any, at: Any, taps: Any, sums: Any, out: Any, to: 
                 level = builder.load(builder.gep(levels, [tap[1], _I32(r)]))
                 reached.append(builder.icmp_signed(">", value, level))
             return [
-                builder.sext(_pick(builder, *reached[r : r + 2], _PACKED), _BYTES)
+                builder.sext(_pick(builder, reached[r], reached[r + 1], _PACKED), _BYTES)
                 for r in range(0, _TILE_ROWS, 2)
             ]
 
@@ -180,5 +182,5 @@ def _codes(
         for y in range(0, rows, _TILE_ROWS):
             for x in range(0, columns, _TILE_COLUMNS):
                 at = (y + radius_px) * width + x + radius_px
-                _code_tile(pairs, at, taps, sums, out, y * columns + x)
+                _code_tile(pairs, at, taps, sums, out, y * columns + x)  # type: ignore[call-arg]
     return codes

@@ -3,7 +3,10 @@
 They judge single frames. A window's score is the mean of its frames' scores.
 """
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from livegrain.messages import Floats
 from livegrain.models.bundle import Arrays, Classifier
@@ -23,17 +26,17 @@ class BaselineScorer:
         scores: Floats = self._score(frames).reshape(windows.shape[:2]).mean(axis=1)
         return scores
 
-    def _chi_square(self, frames: Floats) -> np.ndarray:
+    def _chi_square(self, frames: Floats) -> NDArray[Any]:
         """Minus the distance to the mean live histogram. A bin that is empty in both counts 0."""
         reference = self._arrays["reference"]
         terms = np.square(frames - reference) / np.maximum(frames + reference, np.float32(1e-30))
-        return np.negative(terms.sum(axis=1))
+        return np.asarray(-terms.sum(axis=1))
 
-    def _lda(self, frames: Floats) -> np.ndarray:
+    def _lda(self, frames: Floats) -> NDArray[Any]:
         arrays = self._arrays
         return np.add((frames - arrays["centre"]) @ arrays["weights"], arrays["bias"])
 
-    def _svm(self, frames: Floats) -> np.ndarray:
+    def _svm(self, frames: Floats) -> NDArray[Any]:
         arrays = self._arrays
         scaled = frames * arrays["scale"] + arrays["offset"]
         distances = np.square(scaled).sum(axis=1, keepdims=True) + self._squared_lengths

@@ -15,6 +15,7 @@ import msgspec
 import numpy as np
 import safetensors
 import safetensors.numpy
+from numpy.typing import NDArray
 
 from livegrain.errors import InputError
 from livegrain.files import write_whole
@@ -26,7 +27,7 @@ SHIPPED = Path(__file__).parent / "shipped"
 SHIPPED_NAMES = ("default", "ct-lstm")
 _HEADER_KEY = "livegrain"
 
-Arrays = Mapping[str, np.ndarray]
+Arrays = Mapping[str, NDArray[Any]]
 Classifier = Literal["lstm", "chi-square", "lda", "svm"]
 
 
@@ -59,7 +60,7 @@ class Bundle:
         """The name and a hash, which any change to the weights or the threshold changes."""
         return f"{self.info.name}-{_digest(msgspec.json.encode(self.info), self.arrays)[:12]}"
 
-    def part(self, scorer: Literal["texture", "context"]) -> dict[str, np.ndarray]:
+    def part(self, scorer: Literal["texture", "context"]) -> dict[str, NDArray[Any]]:
         """One scorer's arrays, without the prefix."""
         prefix = f"{scorer}."
         return {k.removeprefix(prefix): v for k, v in self.arrays.items() if k.startswith(prefix)}

@@ -2,9 +2,10 @@
 
 import warnings
 from collections.abc import Sequence
+from typing import Any
 
-import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.ao.quantization import quantize_dynamic
 
@@ -43,7 +44,7 @@ class Network(nn.Module):
         logits: Tensor = self.head(steps[:, -1])
         return logits
 
-    def arrays(self) -> dict[str, np.ndarray]:
+    def arrays(self) -> dict[str, NDArray[Any]]:
         """Weights in float16, which halves a bundle. The z-scores need float32."""
         statistics = {name: b.cpu().numpy() for name, b in self.named_buffers()}
         weights = {name: p.detach().cpu().half().numpy() for name, p in self.named_parameters()}
@@ -62,7 +63,9 @@ class LstmScorer:
             # A small batch spends its time reading weights. These kernels read them as the float16
             # that the bundle stores and compute in float32, so the scores are the same.
             with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-                quantize_dynamic(self._network, {nn.LSTM}, torch.float16, inplace=True)
+                quantize_dynamic(  # type: ignore[no-untyped-call]
+                    self._network, {nn.LSTM}, torch.float16, inplace=True
+                )
 
     @torch.inference_mode()
     def __call__(self, windows: Floats) -> Floats:

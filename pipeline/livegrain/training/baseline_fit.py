@@ -1,8 +1,10 @@
 """Fitting the 2012 classifiers with scikit-learn, and reducing each to plain arrays."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.preprocessing import MinMaxScaler
@@ -20,7 +22,7 @@ MAX_FRAMES = {"chi-square": 50_000, "lda": 20_000, "svm": 1_500}
 
 def fit_baseline(
     train: Sequence[Track], classifier: Classifier, seed: int
-) -> dict[str, np.ndarray]:
+) -> dict[str, NDArray[Any]]:
     rng = np.random.default_rng(seed)
     live, attack = (_frames(train, side, MAX_FRAMES[classifier], rng) for side in (True, False))
     return fit_frames(classifier, live=live, attack=attack)
@@ -35,7 +37,7 @@ def _frames(tracks: Sequence[Track], live: bool, most: int, rng: np.random.Gener
     )
 
 
-def fit_frames(classifier: Classifier, *, live: Floats, attack: Floats) -> dict[str, np.ndarray]:
+def fit_frames(classifier: Classifier, *, live: Floats, attack: Floats) -> dict[str, NDArray[Any]]:
     """The arrays that `BaselineScorer` takes, from (frames, values) of each class."""
     if classifier == "chi-square":
         return {"reference": live.mean(axis=0, dtype=np.float64).astype(np.float32)}
@@ -45,14 +47,14 @@ def fit_frames(classifier: Classifier, *, live: Floats, attack: Floats) -> dict[
     return {name: np.array(array, np.float32) for name, array in arrays.items()}
 
 
-def _lda(frames: np.ndarray, labels: np.ndarray) -> dict[str, np.ndarray]:
+def _lda(frames: NDArray[Any], labels: NDArray[Any]) -> dict[str, NDArray[Any]]:
     """Both steps are linear, so they fold into one direction."""
     pca = PCA(PCA_ENERGY, svd_solver="covariance_eigh").fit(frames)
     lda = LinearDiscriminantAnalysis(priors=[0.5, 0.5]).fit(pca.transform(frames), labels)
     return {"centre": pca.mean_, "weights": lda.coef_[0] @ pca.components_, "bias": lda.intercept_}
 
 
-def _svm(frames: np.ndarray, labels: np.ndarray) -> dict[str, np.ndarray]:
+def _svm(frames: NDArray[Any], labels: NDArray[Any]) -> dict[str, NDArray[Any]]:
     """LIBSVM's defaults: an RBF kernel, C = 1 and gamma = 1 / values."""
     scaler = MinMaxScaler((-1, 1)).fit(frames)
     gamma = 1 / frames.shape[1]

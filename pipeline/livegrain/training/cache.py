@@ -7,10 +7,11 @@ Entries are written whole, and one that cannot be read is made again.
 import hashlib
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import msgspec
-import numpy as np
 import platformdirs
+from numpy.typing import NDArray
 
 from livegrain import messages
 from livegrain.errors import InputError, SetupError
@@ -96,13 +97,15 @@ class VectorCache:
         )
         self._write(self._vectors / _key(key), messages.encode(entry))
 
-    def load_arrays(self, key: object) -> dict[str, np.ndarray] | None:
+    def load_arrays(self, key: object) -> dict[str, NDArray[Any]] | None:
         try:
-            return messages.decode((self._vectors / _key(key)).read_bytes(), dict[str, np.ndarray])
+            return messages.decode(
+                (self._vectors / _key(key)).read_bytes(), dict[str, NDArray[Any]]
+            )
         except (OSError, msgspec.DecodeError):
             return None
 
-    def store_arrays(self, key: object, arrays: dict[str, np.ndarray]) -> None:
+    def store_arrays(self, key: object, arrays: dict[str, NDArray[Any]]) -> None:
         self._write(self._vectors / _key(key), messages.encode(arrays))
 
     @staticmethod

@@ -6,6 +6,7 @@ from importlib.metadata import version
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from livegrain.errors import InputError
 from livegrain.messages import Sighting
@@ -72,7 +73,7 @@ def _obstacle(track: Track) -> str:
 
 def fit_texture(
     train: Sequence[Track], dev: Sequence[Track], recipe: Recipe, options: Extraction = _DEFAULTS
-) -> dict[str, np.ndarray]:
+) -> dict[str, NDArray[Any]]:
     """A bundle's `texture.` arrays."""
     # Imported here because torch takes seconds, and the baselines do not need it.
     if recipe.classifier == "lstm":
@@ -87,7 +88,9 @@ def fit_texture(
     return {f"texture.{name}": array for name, array in arrays.items()}
 
 
-def texture_scores(arrays: dict[str, np.ndarray], windows: Windows, recipe: Recipe) -> np.ndarray:
+def texture_scores(
+    arrays: dict[str, NDArray[Any]], windows: Windows, recipe: Recipe
+) -> NDArray[Any]:
     """Scores from the arrays as they are stored, exactly as serving computes them."""
     stored = {name.removeprefix("texture."): array for name, array in arrays.items()}
     return np.concatenate(list(map(texture_scorer(recipe.classifier, stored), windows.batches())))

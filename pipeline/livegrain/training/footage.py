@@ -72,7 +72,8 @@ def _stills(stills: list[Frame], capture: CaptureSpec, channel: Channel) -> Iter
             dataclasses.replace(stills[source], time_s=at / spec.fps, arrived_s=at / spec.fps)
         )
     )
-    boxes, crops, bursts = {}, [], []
+    boxes, crops = {}, []
+    bursts: list[Burst] = []
     for source, frame in received:
         stamp = replace(_ORIGIN, at_s=frame.arrived_s)
         if source not in boxes:

@@ -3,9 +3,11 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from sklearn.preprocessing import StandardScaler
 from torch.nn.functional import cross_entropy
 
@@ -24,7 +26,7 @@ _OPTIMISERS = {"rmsprop": torch.optim.RMSprop, "adam": torch.optim.Adam, "sgd": 
 
 def fit_network(
     train: Windows, dev: Windows, recipe: Recipe, threads: int, progress: bool
-) -> dict[str, np.ndarray]:
+) -> dict[str, NDArray[Any]]:
     """The arrays of the epoch with the lowest development error, and of those the lowest loss."""
     device = choose_device(recipe.device)
     with _torch_state(recipe.seed, threads):
@@ -37,7 +39,7 @@ def fit_network(
         with bar(range(recipe.epochs), recipe.epochs, "Training", "epoch", progress) as epochs:
             for epoch in epochs:
                 network.train()
-                for batch in torch.randperm(len(train)).split(recipe.batch_size):
+                for batch in torch.split(torch.randperm(len(train)), recipe.batch_size):
                     logits = network(torch.from_numpy(train.take(batch.tolist())).to(device))
                     optimiser.zero_grad()
                     torch.autograd.backward(cross_entropy(logits, labels[batch], weights))
