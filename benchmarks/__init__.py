@@ -1,0 +1,1 @@
+"""The product and its baselines, measured side by side: `python -m benchmarks`."""

@@ -1,0 +1,83 @@
+"""Measures livegrain beside its baselines, and prints Markdown. Needs Linux and two cores."""
+
+import argparse
+import contextlib
+import io
+import logging
+import sys
+from importlib import import_module
+from pathlib import Path
+
+from benchmarks.table import HEADER, Row
+from livegrain_workers.cli._server import use_one_thread
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+TAKES = [SHARED / f"corpus/long/{name}-1.mp4" for name in ("s01", "s04", "s09", "s13")]
+
+GROUPS = {
+    "serving": "serving:rows",
+    "features": "features:rows",
+    "analyze": "commands:analyze_rows",
+    "scaling": "scaling:rows",
+    "startup": "commands:startup_rows",
+    "calls": "calls:rows",
+    "extras": "extras:rows",
+}
+ON_REQUEST = {"capacity": "serving:own_rows"}
+
+
+def _arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    known = GROUPS | ON_REQUEST
+    parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"any of {', '.join(known)}")
+    parser.add_argument("--quick", action="store_true", help="shorter and rougher")
+    parser.add_argument(
+        "--take",
+        type=Path,
+        action="append",
+        metavar="FILE",
+        help="a video of one live face, 8 s or longer; may be repeated",
+    )
+    parser.add_argument(
+        "--peer", type=Path, default=SHARED / "peer", metavar="DIR", help="MiniFASNet's ONNX files"
+    )
+    args = parser.parse_args()
+    args.groups, args.take = args.groups or list(GROUPS), args.take or TAKES
+    if unknown := set(args.groups) - set(known):
+        parser.error(f"no group is called {unknown.pop()}; choose from {', '.join(known)}")
+    if set(args.groups) - {"features", "startup"}:
+        for take in args.take:
+            if not take.is_file():
+                parser.error(f"{take} is missing; name footage with --take")
+    if "serving" in args.groups and not (args.peer / "MiniFASNetV2.onnx").is_file():
+        parser.error(f"{args.peer} has no MiniFASNetV2.onnx; name its folder with --peer")
+    return args
+
+
+def main() -> int:
+    args = _arguments()
+    use_one_thread()
+    from benchmarks.bench import Bench
+
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("benchmarks").setLevel(logging.INFO)
+    bench = Bench(tuple(args.take), args.peer, args.quick)
+    table, failed = sys.stdout, False
+    print(HEADER, flush=True)
+    for group in args.groups:
+        module, function = (GROUPS | ON_REQUEST)[group].split(":")
+        logs = io.StringIO()  # the servers' own, which matter only if something fails
+        try:
+            with contextlib.redirect_stdout(logs):
+                rows = getattr(import_module(f"benchmarks.{module}"), function)
+                for row in rows(bench.quick if group == "features" else bench):
+                    print(row, file=table, flush=True)
+        except Exception:
+            failed = True
+            logging.exception("%s\n%s failed", logs.getvalue()[-4000:], group)
+            print(Row(group, "failed to run", met=False), flush=True)
+    return int(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,1 @@
+"""What a capable user would build from stock parts instead. Each computes on one thread."""

@@ -1,0 +1,74 @@
+"""What the benchmarks share: their footage, how long they run, and how CPU is counted."""
+
+import contextlib
+import functools
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from livegrain.training.codec import Codec
+from livegrain.video import Frame
+from livegrain_workers.player.feed import Recording
+from tests.support.footage import clip, fitted
+
+TAKE_S = 8  # forwards and back is then too long for the gate that catches looped video
+CORES = sorted(os.sched_getaffinity(0))
+
+
+@dataclass(frozen=True)
+class Stream:
+    codec: Codec = "h264"
+    fps: int = 15
+    bitrate_bps: int = 750_000
+
+
+@dataclass(frozen=True)
+class Bench:
+    takes: tuple[Path, ...]
+    peer_weights: Path
+    quick: bool
+
+    @property
+    def window_s(self) -> float:
+        """How long a steady load is measured for."""
+        return 6 if self.quick else 2 * TAKE_S
+
+    def frames(self, take: Path, fps: float, size: tuple[int, int] = (640, 480)) -> list[Frame]:
+        return [fitted(frame, *size) for frame in clip(take, seconds=TAKE_S, fps=fps)]
+
+    @functools.cache  # noqa: B019 (there is one Bench in a process)
+    def recordings(self, stream: Stream) -> list[Recording]:
+        return [
+            Recording.of(
+                self.frames(take, stream.fps), stream.codec, stream.fps, stream.bitrate_bps
+            )
+            for take in self.takes
+        ]
+
+
+@contextlib.contextmanager
+def on_core(core: int) -> Iterator[None]:
+    """Keeps this thread, and for good any process that it starts meanwhile, on one core."""
+    before = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {core})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, before)
+
+
+def _families(pids: Iterable[int]) -> list[psutil.Process]:
+    parents = [psutil.Process(pid) for pid in pids]
+    return [each for parent in parents for each in (parent, *parent.children(recursive=True))]
+
+
+def cpu_s(pids: Iterable[int]) -> float:
+    """User and system time of the processes and their children."""
+    return sum(sum(each.cpu_times()[:2]) for each in _families(pids))
+
+
+def resident_mb(pids: Iterable[int]) -> float:
+    return sum(each.memory_info().rss for each in _families(pids)) / 1e6

@@ -1,0 +1,110 @@
+"""Two workers on two cores against one, on a Redis stream that was filled beforehand."""
+
+import signal
+import statistics
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+
+import uvloop
+from msgspec.structs import replace
+
+from benchmarks.bench import Bench
+from benchmarks.table import Row, at_least
+from livegrain.broker import open_broker
+from livegrain.faces.detector import FaceDetector
+from livegrain.faces.observer import Observer
+from livegrain.features.frame import burst_features
+from livegrain.messages import Burst, Stamp
+from livegrain.models.bundle import Bundle, read_bundle
+from livegrain.session import Connect, Session
+from livegrain_workers.settings import Settings
+from livegrain_workers.store import Store, new_session_id
+from livegrain_workers.streams import BurstStream
+from tests.support.redis import RedisServer, redis_server
+from tests.support.server import Process, workers
+
+# As many as one worker clears before they are too old to be scored.
+BURSTS = {"lbp": 480, "inference": 160}
+SESSIONS = 40
+
+
+def _bursts(bench: Bench, bundle: Bundle) -> list[Burst]:
+    observer = Observer(bundle.info.capture, FaceDetector(), Stamp(""))
+    seen = (each for frame in bench.frames(bench.takes[0], 15) for each in observer.push(frame))
+    return [each for each in seen if isinstance(each, Burst)]
+
+
+async def _fill(url: str, role: str, bundle: Bundle, bursts: Sequence[Burst]) -> None:
+    async with open_broker(url) as broker:
+        store, rule, now_s = Store(broker, Settings()), bundle.info.rule, broker.clock()
+        stream = BurstStream(broker, "crops" if role == "lbp" else "vectors", bundle)
+        sessions = []
+        for _ in range(SESSIONS):
+            new = Session(new_session_id(now_s), bundle.version, rule, now_s, now_s + 60)
+            await store.create(new)
+            sessions.append(await store.apply(new.id, Connect(bundle.version, rule)))
+        for count in range(BURSTS[role]):
+            # Sessions are out of step, so wide crops are spread through the stream.
+            index, number = divmod(count, SESSIONS)
+            burst = bursts[(index + number) % len(bursts)]
+            stamp = sessions[number].stamp(broker.clock() + 0.4)
+            await stream.send(replace(burst, stamp=stamp, index=index, context_index=0))
+
+
+def _finished(running: Sequence[Process]) -> tuple[int, int]:
+    """How many bursts the workers have scored, and how many they dropped as late."""
+    lines = [line for each in running for line in each.api.get("/metrics").text.splitlines()]
+    return tuple(
+        int(sum(float(line.split()[-1]) for line in lines if line.startswith(name)))
+        for name in ("livegrain_bursts_total{", "livegrain_dropped_bursts_total{")
+    )
+
+
+def _unread(redis: RedisServer, key: bytes) -> int:
+    return redis.client.xinfo_groups(key)[0]["lag"]
+
+
+def _rate(
+    redis: RedisServer,
+    running: Sequence[Process],
+    role: str,
+    bundle: Bundle,
+    bursts: Sequence[Burst],
+) -> float:
+    """Bursts a second, from when the paused workers resume."""
+    before = _finished(running)
+    for each in running:
+        each.process.send_signal(signal.SIGSTOP)
+    uvloop.run(_fill(redis.url, role, bundle, bursts))
+    (key,) = redis.client.scan_iter("*crops*" if role == "lbp" else "*vectors*")
+    started_s = time.perf_counter()
+    for each in running:
+        each.process.send_signal(signal.SIGCONT)
+    while _unread(redis, key):
+        time.sleep(0.02)
+    while sum(after := _finished(running)) < sum(before) + BURSTS[role]:
+        if time.perf_counter() > started_s + 10:
+            break
+        time.sleep(0.005)
+    return (after[0] - before[0]) / (time.perf_counter() - started_s)
+
+
+def rows(bench: Bench) -> Iterator[Row]:
+    bundle = read_bundle("default")
+    crops = _bursts(bench, bundle)
+    spec = bundle.info.capture.features
+    vectors = [replace(burst, frames=burst_features(burst.frames, spec)) for burst in crops]
+    for role, bursts in (("lbp", crops), ("inference", vectors)):
+        with redis_server() as redis, ExitStack() as stack:
+            running: list[Process] = []
+            rates = []
+            for _ in range(2):
+                running += stack.enter_context(workers(redis.url, role))
+                trials = range(2 if bench.quick else 5)
+                rates.append(
+                    statistics.median(_rate(redis, running, role, bundle, bursts) for _ in trials)
+                )
+        one, two = rates
+        measure = f"{role} throughput, two workers and Redis on two cores"
+        yield at_least(measure, f"{two:.0f} bursts/s", f"{one:.0f}: one worker", two / one, 1.8)

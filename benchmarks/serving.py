@@ -1,0 +1,112 @@
+"""Sessions per core against each baseline, and the latency and memory of a loaded server."""
+
+import logging
+import statistics
+from collections.abc import Iterator
+
+import uvloop
+
+from benchmarks.bench import CORES, Bench, Stream, on_core
+from benchmarks.load import Load, Sample, System
+from benchmarks.systems import Product, baseline, product
+from benchmarks.table import Row, at_least, at_most, under
+
+SERVED = Stream()
+# What a browser sends when the server asks for nothing: the first codec of its offer, at 30 fps.
+UNASKED = Stream("vp8", 30, 1_500_000)
+PEER = "stock aiortc, MediaPipe and MiniFASNet"
+
+log = logging.getLogger(__name__)
+
+
+def _fill(
+    bench: Bench, name: str, system: System, stream: Stream, first: int
+) -> tuple[Sample, Sample]:
+    recordings = bench.recordings(stream)
+
+    async def run() -> tuple[Sample, Sample]:
+        load = Load(system, recordings)
+        try:
+            return await load.fill(first, bench.window_s)
+        finally:
+            await load.stop()
+
+    with on_core(CORES[-1]):
+        probe, full = uvloop.run(run())
+    log.info("%s: %s", name, full)
+    return probe, full
+
+
+def _baseline(bench: Bench, judge: str, stream: Stream, first: int = 4) -> float:
+    with baseline(bench, judge, stream.fps) as system:
+        return _fill(bench, f"{judge}, {stream}", system, stream, first)[1].per_core
+
+
+def _product(
+    bench: Bench, stream: Stream, *, on_redis: bool = False
+) -> tuple[Product, Sample, Sample]:
+    with product(on_redis=on_redis) as system:
+        return system, *_fill(bench, f"livegrain, {stream}, {on_redis=}", system, stream, 4)
+
+
+def _loaded_rows(system: Product, probe: Sample, full: Sample, where: str) -> Iterator[Row]:
+    bound_ms = 1000 * system.latency_bound_s(0.99)
+    load = f"{full.sessions} sessions, {full.cpu_s / full.wall_s:.0%} of the core"
+    measure = f"last frame of a window to a readable verdict, p99, {where} ({load})"
+    yield Row(measure, f"under {bound_ms:g} ms", target="under 250 ms", met=bound_ms <= 250)
+    waits_s = [each.first_verdict_s for each in system.sessions if each.first_verdict_s]
+    measure = f"offer to first verdict, {where}, median of {len(waits_s)} as the core fills"
+    yield under(measure, statistics.median(waits_s), 2.5, "s")
+    if added := full.sessions - probe.sessions:
+        each_mb = (full.resident_mb - probe.resident_mb) / added
+        yield under(f"memory per added session, {where}", each_mb, 10, "MB")
+
+
+def own_rows(bench: Bench) -> Iterator[Row]:
+    """The product alone, which is all that tuning needs."""
+    system, probe, full = _product(bench, SERVED)
+    yield Row("sessions per core", f"{full.per_core:.1f}")
+    yield from _loaded_rows(system, probe, full, "in one process")
+
+
+def rows(bench: Bench) -> Iterator[Row]:
+    system, probe, full = _product(bench, SERVED)
+    ours = full.per_core
+
+    def compare(measure: str, theirs: float, what: str, target: float | None = None) -> Row:
+        cells = (
+            f"sessions per core, {measure}",
+            f"{ours:.1f}",
+            f"{theirs:.1f}: {what}",
+            ours / theirs,
+        )
+        return at_least(*cells, target) if target else Row(*cells)
+
+    peer = _baseline(bench, "minifasnet", UNASKED)
+    yield compare("each at its defaults", peer, f"{PEER} twice a second; VP8, 30 fps", 2)
+    if not bench.quick:
+        theirs = _baseline(bench, "minifasnet", Stream("h264", 30, 1_500_000))
+        yield compare("the baseline preferring H.264", theirs, "the same; H.264, 30 fps")
+    theirs = _baseline(bench, "minifasnet-every-frame", SERVED)
+    yield compare("same stream", theirs, f"{PEER} on every frame", 3)
+    yield compare("same stream", _baseline(bench, "minifasnet", SERVED), f"{PEER} twice a second")
+    theirs = _baseline(bench, "paper", SERVED, first=1)
+    yield compare("same stream", theirs, "the paper on aiortc, MediaPipe, scikit-image, torch", 10)
+    theirs = _baseline(bench, "receive", SERVED)
+    yield at_most(
+        "all server CPU for a second of a session",
+        f"{1000 / ours:.1f} ms",
+        f"{1000 / theirs:.1f} ms: stock aiortc receiving and decoding only",
+        theirs / ours,
+        1.5,
+    )
+    yield from _loaded_rows(system, probe, full, "in one process")
+    if bench.quick:
+        return
+
+    system, probe, full = _product(bench, SERVED, on_redis=True)
+    ours = full.per_core
+    yield compare("with Redis on the same core", peer, "the first row's", 2)
+    yield from _loaded_rows(system, probe, full, "with Redis")
+    ours = _product(bench, Stream("vp8"))[2].per_core
+    yield compare("when the browser has only VP8", peer, "the first row's")
