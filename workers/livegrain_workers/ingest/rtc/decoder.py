@@ -4,6 +4,7 @@ A damaged picture would read as a change of texture, so after any loss or error 
 until the next key frame.
 """
 
+import re
 from collections.abc import Sequence
 
 import av
@@ -13,7 +14,15 @@ from aiortc.codecs.vpx import vp8_depayload, vp8_is_keyframe
 from livegrain_workers.ingest.rtc import metrics
 from livegrain_workers.ingest.rtc.limits import Closure, Hangup
 
-_FORMATS = {"h264": (h264_depayload, h264_is_keyframe), "vp8": (vp8_depayload, vp8_is_keyframe)}
+_H264_SPS = re.compile(rb"\0\0\x01[\x27\x47\x67]")
+
+
+def _h264_starts_afresh(data: bytes) -> bool:
+    """Parameters come first, so a key frame that has them has not lost its first slices."""
+    return h264_is_keyframe(data) and _H264_SPS.search(data) is not None
+
+
+_FORMATS = {"h264": (h264_depayload, _h264_starts_afresh), "vp8": (vp8_depayload, vp8_is_keyframe)}
 
 
 class Decoder:

@@ -20,6 +20,7 @@ __all__ = ["MediaConfig", "MediaServer", "Peer"]
 # The port is read on a timer: waking for each packet costs more than handling it.
 POLL_EVERY_S = 0.015
 TURN_S = 0.02  # of reading, before the rest of the event loop has its turn
+REST_S = 0.002  # lets the stages downstream take several steps, not one, between two turns
 TICK_EVERY_S = 0.025
 MAX_ROUTES = 8
 ROUTE_HELD_S = 1.0
@@ -99,7 +100,7 @@ class MediaServer:
             self._tick(now_s)
         self._timer = None
         if self._peers:
-            delay_s = 0.0 if now_s < started_s else POLL_EVERY_S
+            delay_s = REST_S if now_s < started_s else POLL_EVERY_S
             self._timer = asyncio.get_running_loop().call_later(delay_s, self._poll)
 
     def _tick(self, now_s: float) -> None:
