@@ -66,7 +66,7 @@ class Replay:
         if not votes:
             return Analysis(path, "inconclusive", None, _obstacle(timeline), timeline, votes)
         score = statistics.median(vote.score for vote in votes)
-        match majority((vote.live for vote in votes), len(votes)):
+        match majority((vote.ballot for vote in votes), len(votes)):
             case State.LIVE:
                 return Analysis(path, "live", score, "live_majority", timeline, votes)
             case State.SPOOF:

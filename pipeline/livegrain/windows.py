@@ -36,6 +36,12 @@ class Vote(msgspec.Struct, frozen=True, array_like=True):
     live: bool
     texture: float
     context: float | None
+    unsure: bool = False
+
+    @property
+    def ballot(self) -> bool | None:
+        """What it adds to a majority: live, attack or neither."""
+        return None if self.unsure else self.live
 
 
 class Ledger(msgspec.Struct, frozen=True):
@@ -73,7 +79,7 @@ class Ledger(msgspec.Struct, frozen=True):
 
     @property
     def state(self) -> State:
-        return majority((vote.live for vote in self.recent), VOTING_WINDOWS)
+        return majority((vote.ballot for vote in self.recent), VOTING_WINDOWS)
 
     def in_doubt(self, rule: VoteRule) -> bool:
         """True unless there is a majority and the newest vote clearly agrees with it."""
@@ -81,7 +87,7 @@ class Ledger(msgspec.Struct, frozen=True):
         if state is State.PENDING:
             return True
         lead = self.recent[-1].score - rule.threshold
-        return (lead if state is State.LIVE else -lead) < rule.doubt_margin
+        return (lead if state is State.LIVE else -lead - rule.spoof_margin) < rule.doubt_margin
 
 
 def _vote(
@@ -95,4 +101,5 @@ def _vote(
         if window.at_s - context_s > MAX_CONTEXT_AGE_S:
             return None
     score = rule.score(window.texture, context or 0.0)
-    return Vote(window.index, window.at_s, score, rule.accepts(score), window.texture, context)
+    live, unsure = rule.accepts(score), rule.unsure(score)
+    return Vote(window.index, window.at_s, score, live, window.texture, context, unsure)

@@ -12,6 +12,7 @@ from livegrain.errors import InputError
 from livegrain.messages import Sighting
 from livegrain.models.bundle import Bundle, BundleInfo
 from livegrain.models.model import texture_scorer
+from livegrain.spec import CaptureSpec
 from livegrain.training.clips import Clip
 from livegrain.training.data import counted
 from livegrain.training.extraction import Extraction, extract
@@ -31,15 +32,32 @@ def fit(clips: Sequence[Clip], recipe: Recipe, options: Extraction = _DEFAULTS) 
     train_and_dev(clips, recipe.dev_by, recipe.seed)  # too few clips: say so before the slow part
     tracks = extract([clip for clip in clips if clip.split != "test"], recipe.capture, options)
     train, dev = divide(tracks, recipe)
-    arrays = fit_texture(train, dev, recipe, options)
+    texture = texture_bundle(tracks, train, dev, recipe, options)
+    if (context := recipe.capture.context) is None:
+        return texture
+    from livegrain.training.fusion import fuse
+    from livegrain.training.views import extract_views
 
+    views = extract_views(tracks, context, options) if recipe.views else {}
+    return fuse(texture, tracks, dev, views, recipe)
+
+
+def texture_bundle(
+    tracks: Sequence[Track],
+    train: Sequence[Track],
+    dev: Sequence[Track],
+    recipe: Recipe,
+    options: Extraction,
+) -> Bundle:
+    """The texture model alone, at its equal error threshold."""
+    arrays = fit_texture(train, dev, recipe, options)
     windows = Windows(dev, recipe.features)
     scores = texture_scores(arrays, windows, recipe)
     threshold, error = equal_error(live=scores[windows.live], attack=scores[~windows.live])
     info = BundleInfo(
         name=recipe.name,
         classifier=recipe.classifier,
-        capture=recipe.capture,
+        capture=CaptureSpec(recipe.features),
         rule=VoteRule(threshold=threshold),
         provenance=provenance(tracks, train, dev, recipe, options) | {"dev_window_eer": error},
     )

@@ -7,8 +7,9 @@ from msgspec import Meta
 
 from livegrain.errors import InputError
 from livegrain.models.bundle import Classifier
-from livegrain.spec import CaptureSpec, Descriptor, FeatureSpec
+from livegrain.spec import CaptureSpec, ContextSpec, Descriptor, FeatureSpec
 
+View = Literal["varied", "close", "held"]  # the augmented wide crops of `training.views`
 _Positive = Annotated[int, Meta(ge=1)]
 _Share = Annotated[float, Meta(ge=0, lt=1)]
 _Layers = Annotated[
@@ -23,6 +24,7 @@ _LSTM = (
 # Each method, with the settings that mean something to it.
 METHODS = {
     "ct-lstm": (*_COMMON, *_LSTM),
+    "fused": (*_COMMON, *_LSTM, "views"),
     **dict.fromkeys(("lbp", "tlbp", "dlbp", "mlbp"), (*_COMMON, "classifier", "per_block")),
     "maatta": (*_COMMON, "classifier"),
 }
@@ -46,10 +48,11 @@ class Recipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
     seed: Annotated[int, Meta(ge=0, lt=2**32)] = 0
     dev_by: Literal["site", "subject", "dataset", "clip"] | None = None
+    views: tuple[View, ...] = get_args(View)
 
     @property
     def capture(self) -> CaptureSpec:
-        return CaptureSpec(self.features)
+        return CaptureSpec(self.features, ContextSpec() if self.method == "fused" else None)
 
     @property
     def name(self) -> str:

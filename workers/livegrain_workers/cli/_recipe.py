@@ -21,6 +21,10 @@ def words(text: str) -> tuple[str, ...]:
     return tuple(re.findall(r"[^\s,+]+", text.lower()))
 
 
+def views(text: str) -> tuple[str, ...]:
+    return () if word(text) == "none" else words(text)
+
+
 def sizes(text: str) -> tuple[int, ...]:
     return tuple(map(int, words(text)))
 
@@ -45,7 +49,7 @@ def fold_count(text: str) -> int:
 
 # For each flag: the recipe's name for it, its parser, its placeholder and its help.
 SETTINGS: dict[str, tuple[str, Callable[[str], Any], str, str]] = {
-    "method": ("method", word, "NAME", "ct-lstm (default), lbp, tlbp, dlbp, mlbp or maatta"),
+    "method": ("method", word, "NAME", "fused, ct-lstm (default), lbp, tlbp, dlbp, mlbp or maatta"),
     "frames": ("window_frames", int, "N", "frames in a window (16)"),
     "fps": ("fps", float, "N", "frames sampled each second (15)"),
     "crop": ("crop_px", int, "PX", "side of the face crop (128; 64 for the 2012 methods)"),
@@ -64,6 +68,7 @@ SETTINGS: dict[str, tuple[str, Callable[[str], Any], str, str]] = {
     "device": ("device", word, "NAME", "cpu, cuda or mps (a GPU when there is one)"),
     "classifier": ("classifier", word, "NAME", "2012 methods: chi-square, lda or svm (default)"),
     "per-block": ("per_block", switch, "yes|no", "3x3 operators: nine blocks, 531 values (no)"),
+    "views": ("views", views, "A+B", "fused: augmented crops, or none (varied+close+held)"),
     "dev-by": ("dev_by", word, "FIELD", "with no dev split, set clips aside by site or subject"),
     "seed": ("seed", int, "N", "for the splits, the first weights and the order (0)"),
 }

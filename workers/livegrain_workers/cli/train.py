@@ -1,8 +1,9 @@
 """Train a model on labelled clips.
 
 The threshold is the equal error point of the dev split, or of about a quarter of the clips, set
-aside by whole sites or subjects. A clip that cannot be read is named and left out; the model is
-still written, and the exit status is 1.
+aside by whole sites or subjects. `--method fused` makes a model like the shipped default, which is
+far better on new cameras; it sets every clip aside in turn. A clip that cannot be read is named
+and left out; the model is still written, and the exit status is 1.
 """
 
 import argparse
@@ -44,10 +45,14 @@ def run(args: argparse.Namespace) -> int:
 
     facts = bundle.info.provenance
     train, dev = (counted(sum(facts[side]["clips"].values()), "clip") for side in ("train", "dev"))
+    error, unit = facts["dev_window_eer"], "window"
+    if context := facts.get("context"):
+        train, dev = counted(context["clips"], "clip"), counted(context["held_out_clips"], "clip")
+        error, unit = context["held_out_eer"], "wide crop"
     print(f"Wrote {output}: {bundle.version}, fitted on {train}.")
     print(
         f"Threshold {bundle.info.rule.threshold:.4g}, from {dev} set aside. "
-        f"Their error of {facts['dev_window_eer']:.1%} a window is optimistic; "
+        f"Their error of {error:.1%} a {unit} is optimistic; "
         "measure the model on other clips with `livegrain evaluate`."
     )
     return 1 if facts["unreadable_clips"] else 0

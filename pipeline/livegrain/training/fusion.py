@@ -1,0 +1,129 @@
+"""Adds the context scorer to a texture model, and chooses how the two vote together.
+
+Every choice is made on scores of clips that the scorer had not seen, and each is one number, so
+that a few sites are enough to make it.
+"""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from msgspec.structs import replace
+from scipy.optimize import minimize
+
+from livegrain.errors import InputError
+from livegrain.models.backbone import REPO, SHA256
+from livegrain.models.bundle import Bundle
+from livegrain.models.model import texture_scorer
+from livegrain.training.clips import Clip
+from livegrain.training.head import SERVED, Head, clip_weights, fit_head, gather
+from livegrain.training.metrics import equal_error
+from livegrain.training.recipe import Recipe
+from livegrain.training.splits import Fold, folds, has_both_classes
+from livegrain.training.tracks import Track, Windows
+from livegrain.training.views import Views
+from livegrain.voting import VoteRule
+
+_INNER_FOLDS = 5
+# The rest are in log-odds. Texture scores shift from camera to camera by more than they differ
+# between the classes, so they settle close calls and never overrule a clear context score.
+_TEXTURE_LIMITS = (0.25, 0.75)
+# `spoof` is an accusation: it takes odds of about 7 to 1. Between that and `live` is `pending`.
+_SPOOF_MARGIN = 2.0
+
+
+def fuse(
+    texture: Bundle,
+    tracks: Sequence[Track],
+    dev: Sequence[Track],
+    views: Mapping[Clip, Views],
+    recipe: Recipe,
+) -> Bundle:
+    """`dev` holds those of `tracks` that the texture model was not fitted on."""
+    examples = gather(tracks, views, recipe.views)
+    dev_clips = list(dict.fromkeys(track.clip for track in dev))
+    if any(clip.split == "dev" for clip in dev_clips):  # a protocol's, which is never fitted on
+        fitted = [clip for clip in examples if clip.split != "dev" and clip not in dev_clips]
+        trials, head = [Fold(fitted, dev_clips)], fit_head(_only(examples, fitted))
+    else:
+        fitted = list(examples)
+        trials, head = folds(fitted, recipe.dev_by, _INNER_FOLDS, recipe.seed), fit_head(examples)
+    unseen = {}
+    for train, test in trials:
+        if has_both_classes(train):
+            blind = head if train is fitted else fit_head(_only(examples, train))
+            unseen |= {clip: blind for clip in test if SERVED in examples[clip]}
+    dev = [track for track in dev if track.clip in unseen]
+    if not has_both_classes([track.clip for track in dev]):
+        raise InputError("too few sites or subjects have both classes to test the context head on")
+
+    scores = [blind.score(examples[clip][SERVED]) for clip, blind in unseen.items()]
+    live, weights = _labels_and_weights(list(unseen), scores)
+    context = np.concatenate(scores)
+    gain, shift = _logistic([context, np.ones_like(context)], 0, live, weights, (1, 12), (-12, 12))
+    rule = VoteRule(threshold=-shift, context_weight=gain, spoof_margin=_SPOOF_MARGIN)
+    rule = _with_texture(rule, texture, dev, unseen)
+
+    used = {track.digest for track in tracks if track.clip in examples}
+    facts = texture.info.provenance | {
+        "clip_hashes": sorted(used | set(texture.info.provenance["clip_hashes"])),
+        "context": {
+            "backbone": REPO,
+            "backbone_sha256": SHA256,
+            "clips": len(fitted),
+            "examples": sum(len(some) for clip in fitted for some in examples[clip].values()),
+            "held_out_clips": len(unseen),
+            "held_out_eer": equal_error(live=context[live], attack=context[~live])[1],
+        },
+    }
+    info = replace(texture.info, capture=recipe.capture, rule=rule, provenance=facts)
+    arrays = {"context.weight": head.weight, "context.bias": np.array([head.bias], np.float32)}
+    return Bundle(info, {**texture.arrays, **arrays})
+
+
+def _only(examples: Mapping[Clip, Views], clips: Sequence[Clip]) -> dict[Clip, Views]:
+    return {clip: examples[clip] for clip in clips}
+
+
+def _with_texture(
+    rule: VoteRule, texture: Bundle, dev: Sequence[Track], unseen: Mapping[Clip, Head]
+) -> VoteRule:
+    """Texture has its full say at one deviation from its own threshold."""
+    score = texture_scorer(texture.info.classifier, texture.part("texture"))
+    batches = Windows(dev, texture.info.capture.features).batches()
+    centre = texture.info.rule.threshold
+    leads = np.concatenate(list(map(score, batches))) - centre
+    deviation = max(float(leads.std()), 1e-6)
+    contexts = [
+        unseen[track.clip].score(np.array([last.context for _, last in track.pairs]))
+        for track in dev
+    ]
+    live, weights = _labels_and_weights([track.clip for track in dev], contexts)
+    odds = rule.context_weight * np.concatenate(contexts) - rule.threshold
+    (limit,) = _logistic([np.clip(leads / deviation, -1, 1)], odds, live, weights, _TEXTURE_LIMITS)
+    return replace(
+        rule, texture_weight=limit / deviation, texture_centre=centre, texture_limit=limit
+    )
+
+
+def _labels_and_weights(
+    clips: Sequence[Clip], scores: Sequence[np.ndarray]
+) -> tuple[np.ndarray, np.ndarray]:
+    counts = list(map(len, scores))
+    return np.repeat([clip.is_live for clip in clips], counts), clip_weights(clips, counts)
+
+
+def _logistic(
+    columns: Sequence[np.ndarray],
+    offset: np.ndarray | float,
+    live: np.ndarray,
+    weights: np.ndarray,
+    *bounds: tuple[float, float],
+) -> list[float]:
+    """The columns' coefficients, within bounds that also hold when the classes separate."""
+    table, signs = np.column_stack(columns).astype(np.float64), np.where(live, 1, -1)
+
+    def loss(coefficients: np.ndarray) -> float:
+        return float(weights @ np.logaddexp(0, -signs * (table @ coefficients + offset)))
+
+    found = minimize(loss, np.mean(bounds, axis=1), bounds=bounds).x
+    return [round(float(value), 4) for value in found]
