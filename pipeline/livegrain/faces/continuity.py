@@ -17,7 +17,8 @@ GRACE_S = 1.5
 _SMOOTH_LIKENESS = 0.88
 
 # Limits on looks_distance: where the video flowed on, and where part of it is missing.
-_FLOWING_LOOKS, _CUT_LOOKS = 10.0, 3.3
+_FLOWING_LOOKS, _CUT_LOOKS = 10.0, 4.0
+_CALM_LEVELS = 10.0
 # Someone plainly else, who stays in view, is not given the whole grace.
 _UNMISTAKABLE_LOOKS, _UNMISTAKABLE_S = 18.0, 0.3
 
@@ -76,7 +77,7 @@ class Continuity:
         jumped = _jumped(anchor, now, track.box, away_s)
         if away_s <= GRACE_S:
             distance = looks_distance(anchor.seen.frame, anchor.box, now.frame, track.box)
-            limit = _CUT_LOOKS if self._cuts.cut else _FLOWING_LOOKS
+            limit = _cut_limit(anchor.seen, now) if self._cuts.cut else _FLOWING_LOOKS
             self.followed = not jumped and distance <= limit
             unlike = distance > _UNMISTAKABLE_LOOKS
             self._unlike_since = (self._unlike_since or now) if unlike else None
@@ -92,6 +93,11 @@ class Continuity:
             for rival in track.rivals
         )
         return self._overlapped and not was
+
+
+def _cut_limit(before: Thumbnail, now: Thumbnail) -> float:
+    """The more of the picture has changed, the more alike the person must look."""
+    return _CUT_LOOKS / max(1.0, now.difference(before) / _CALM_LEVELS)
 
 
 def _jumped(anchor: _Anchor, now: Thumbnail, box: Box, away_s: float) -> bool:

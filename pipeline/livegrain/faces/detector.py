@@ -38,8 +38,10 @@ class FaceDetector:
         if not faces:
             return _run(self._short_range, _SHORT_RANGE_PX, frame, _whole(frame))
         largest = faces[0].box
-        closer = [f for f in self.detect_near(frame, largest) if largest.distance(f.box) < 0.4]
-        return closer[:1] + faces[1:] if closer else faces
+        near = self.detect_near(frame, largest)
+        closer = [face for face in near if largest.distance(face.box) < 0.4]
+        missed = [f for f in near if all(known.box.distance(f.box) >= 0.4 for known in faces)]
+        return sorted((closer or faces)[:1] + faces[1:] + missed, key=lambda f: -f.box.side)
 
     def scan(self, frame: Frame) -> list[Face]:
         """The full-range model alone, which sees small faces and costs twice as much."""

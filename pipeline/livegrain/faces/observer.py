@@ -26,6 +26,7 @@ from livegrain.faces.tracker import Track, Tracker
 from livegrain.messages import Burst, Image, Observation, Poses, Problem, Sighting, Stamp, Wants
 from livegrain.spec import CaptureSpec
 from livegrain.video import Frame
+from livegrain.video.sampler import Sampler
 
 _NO_EXTRAS = Wants()
 _REMINDER_S = 1.0
@@ -43,7 +44,8 @@ class Observer:
         self._gates = Gates()
         self._grace = Grace()
         self._poses = PoseReader(detector.mesh)
-        self._due_s = self._said_s = -math.inf
+        self._sampler = Sampler(spec.features.fps)
+        self._said_s = -math.inf
         self._last_face: tuple[Thumbnail, Track] | None = None
         self._last_cropped: Thumbnail | None = None
         self._crops: list[Image] = []
@@ -53,7 +55,7 @@ class Observer:
 
     def push(self, frame: Frame, wants: Wants = _NO_EXTRAS) -> list[Observation]:
         """What this frame adds, which for most frames is nothing."""
-        if not self._sampled(frame.time_s):
+        if not self._sampler.takes(frame.time_s):
             return []
         now = Thumbnail.of(frame)
         track = self._tracker.follow(now)
@@ -78,16 +80,6 @@ class Observer:
         if len(self._crops) == self._spec.features.burst_frames:
             seen.append(self._burst(now, track.box, wants))
         return seen
-
-    def _sampled(self, time_s: float) -> bool:
-        period_s = 1 / self._spec.features.fps
-        early_s = self._due_s - time_s
-        if period_s / 4 < early_s < 2 * period_s:
-            return False
-        # Keeping the beat gives the model's rate from any faster camera. A clock that jumps,
-        # either way, starts a new beat.
-        self._due_s = (self._due_s if abs(early_s) < period_s else time_s) + period_s
-        return True
 
     def _inspect(
         self, now: Thumbnail, track: Track | None, wants: Wants

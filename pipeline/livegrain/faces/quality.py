@@ -15,7 +15,7 @@ from livegrain.messages import Image, Problem
 _DARK_LEVEL = 42  # black is 16
 _SILHOUETTE_LEVEL = 52
 _BRIGHT_LEVEL = 170
-_MIN_SHARPNESS = 0.24
+_MIN_SHARPNESS = 0.365
 _MIN_FACE_PX = 42
 _MAX_FACE_SHARE = 1.1
 _MAX_TURN = 0.66
@@ -59,17 +59,17 @@ def _first_failed(
         return Problem.TOO_FAR
     if track.box.side * margin(Problem.TOO_NEAR) > _MAX_FACE_SHARE * min(frame.width, frame.height):
         return Problem.TOO_NEAR
-    luma = np.asarray(cv2.resize(crop[:px], (_PX, _PX), interpolation=cv2.INTER_AREA)[_INNER])
-    highlight = _level(luma, 0.95)
+    luma = np.asarray(cv2.resize(crop[:px], (_PX, _PX), interpolation=cv2.INTER_AREA))
+    highlight = _level(luma[_INNER], 0.95)
     if highlight < _SILHOUETTE_LEVEL * margin(Problem.BACKLIT) and _against_light(now):
         return Problem.BACKLIT
     if highlight < _DARK_LEVEL * margin(Problem.TOO_DARK):
         return Problem.TOO_DARK
-    if not may_turn and _turn(track.face) * margin(Problem.TURNED_AWAY) > _MAX_TURN:
+    if not may_turn and abs(turn_of(track.face)) * margin(Problem.TURNED_AWAY) > _MAX_TURN:
         return Problem.TURNED_AWAY
     if _mask_chroma(crop) * margin(Problem.COVERED) > _MASK_CHROMA:
         return Problem.COVERED
-    if sharpness(luma) < _MIN_SHARPNESS * margin(Problem.BLURRED):
+    if _sharpness(luma) < _MIN_SHARPNESS * margin(Problem.BLURRED):
         return Problem.BLURRED
     return None
 
@@ -83,15 +83,19 @@ def absence_problem(now: Thumbnail, last: tuple[Thumbnail, Track] | None) -> Pro
         x, y, side = track.box
         chest = now.cells(Box(x, y + 1.4 * side, 1.4 * side))
         if y + side < now.frame.height and now.changed_share(then, chest) < 0.3:
-            return Problem.TURNED_AWAY if _turn(track.face) > _MAX_TURN * 0.6 else Problem.COVERED
+            turning = abs(turn_of(track.face)) > _MAX_TURN * 0.6
+            return Problem.TURNED_AWAY if turning else Problem.COVERED
     return Problem.NO_FACE
 
 
-def sharpness(luma: Image) -> float:
-    """Fine detail over coarse detail, so that neither light nor skin tone enters."""
-    sharp = luma.astype(np.float32)
-    soft, softer = cv2.GaussianBlur(sharp, (5, 5), 1), cv2.GaussianBlur(sharp, (13, 13), 3)
-    return cv2.norm(sharp, soft) / max(cv2.norm(soft, softer), 1e-3)
+def _sharpness(luma: Image) -> float:
+    """Fine detail over coarse, so that contrast cancels. The finest, being noise, is left out."""
+    levels = luma.astype(np.float32)
+    fine, middle, coarse = (
+        cv2.GaussianBlur(levels, (taps, taps), sigma)[_INNER]
+        for taps, sigma in ((5, 0.8), (9, 1.6), (17, 3.2))
+    )
+    return cv2.norm(fine, middle) / max(cv2.norm(middle, coarse), 1e-3)
 
 
 def _level(luma: Image, quantile: float) -> int:
@@ -103,12 +107,12 @@ def _against_light(now: Thumbnail) -> bool:
     return _level(now.luma, 0.75) > _BRIGHT_LEVEL
 
 
-def _turn(face: Face) -> float:
-    """The nose's offset from midway between the ears, in face sides. Profile is about 0.7."""
+def turn_of(face: Face) -> float:
+    """The nose's offset from midway between the ears, in face sides. A profile is about ±0.7."""
     _, _, nose, _, ear, other_ear = (complex(x, y) for x, y in face.points.tolist())
     across = other_ear - ear
     offset = (nose - (ear + other_ear) / 2) * across.conjugate() / max(abs(across), 1e-3)
-    return abs(offset.real) / face.box.side
+    return offset.real / face.box.side
 
 
 def _mask_chroma(crop: Image) -> float:

@@ -14,7 +14,7 @@ from livegrain.messages import Floats, Image, Problem
 FROZEN_S = 4.0
 # A picture that has never moved is stopped before the four bursts that `live` takes.
 _NEVER_MOVED_S = 1.8
-_MOVED_LEVELS = 4.0
+_MOVED_LEVELS = 4.5
 _MOVED_CELLS = 2
 
 LONGEST_LOOP_S = 10.0
@@ -66,12 +66,8 @@ def movement(luma: Image, earlier: Image) -> float:
     """The change in the few cells that changed most, beyond what noise or exposure explains."""
     change = luma.astype(np.float32) - earlier
     sizes = np.sort(np.abs(change - cv2.mean(change)[0]), axis=None)
-    # Noise is spread evenly, and its largest values are some five times its median. A blink or a
-    # breath changes a few edges and leaves the rest.
-    return float(sizes[-min(_MOVED_CELLS, len(sizes))] - _NOISE * sizes[len(sizes) // 2])
-
-
-_NOISE = 0.0
+    # Noise is spread evenly, so it raises the median too. A blink or a breath changes a few edges.
+    return float(sizes[-min(_MOVED_CELLS, len(sizes))] - 2 * sizes[len(sizes) // 2])
 
 
 class _Loop:

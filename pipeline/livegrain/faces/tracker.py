@@ -10,7 +10,7 @@ from typing import NamedTuple
 from livegrain.faces.box import Box, Face
 from livegrain.faces.detector import FaceDetector
 from livegrain.faces.patch import correlation, find_patch, patch_at
-from livegrain.faces.rivals import RIVAL_SIZE, rivals_of
+from livegrain.faces.rivals import RIVAL_SIZE, chest_of, held_faces, rivals_of
 from livegrain.faces.thumbnail import Thumbnail
 from livegrain.messages import Floats
 
@@ -25,6 +25,7 @@ _RIVAL_SCAN_S = 0.3
 _RIVAL_MEMORY_S = 0.8  # the detector drops a half-hidden face now and then
 _NEW_FACE_SCORE = 0.7  # lettering and clouds score up to 0.65
 _NEW_CONTENT = 0.02  # the share of the picture that a face worth finding would change
+_NEW_ON_CHEST = 0.12
 
 
 class Track(NamedTuple):
@@ -48,6 +49,7 @@ class Tracker:
         self._followed: _Followed | None = None
         self._detected: Thumbnail | None = None
         self._scanned: Thumbnail | None = None
+        self._chest_seen: Thumbnail | None = None
         self._rivals: tuple[Thumbnail, list[Box]] | None = None
 
     def follow(self, now: Thumbnail) -> Track | None:
@@ -123,7 +125,16 @@ class Tracker:
             box = last.box.towards(box, 0.5)  # halves the detector's jitter
         patch = patch_at(frame, box)
         self._followed = _Followed(box, face, patch, patch, now)
-        if rivals := rivals_of(box, faces):
+        self._note_rivals(now, box, faces)
+
+    def _note_rivals(self, now: Thumbnail, box: Box, faces: list[Face]) -> None:
+        rivals = rivals_of(box, faces)
+        if not rivals and self._scanned is now:
+            then = None if self._rivals else self._chest_seen
+            if not then or now.changed_share(then, now.cells(chest_of(box))) > _NEW_ON_CHEST:
+                self._chest_seen = now
+                rivals = rivals_of(box, held_faces(now.frame, box, self._detector))
+        if rivals:
             self._rivals = (now, rivals)
 
 

@@ -106,7 +106,11 @@ def _open(path: Path) -> Iterator[tuple[InputContainer, av.VideoStream]]:
         cover_art = av.stream.Disposition.attached_pic
         streams = [s for s in container.streams.video if not s.disposition & cover_art]
         if not streams:
-            held = "only audio, and no video" if container.streams.audio else "no video"
+            held = (
+                "only audio, and no video"
+                if container.streams.audio
+                else "no video, or is truncated"
+            )
             raise InputError(f"{path}: the file holds {held}")
         stream = streams[0]
         if not stream.codec_context:

@@ -1,0 +1,80 @@
+from dataclasses import replace
+
+import pytest
+
+from livegrain.faces.box import Box
+from livegrain.messages import Break, Problem
+from tests.support.effects import dimmed, swaying, with_photo
+from tests.support.footage import clip, fitted, joined, scenery
+from tests.support.watching import watch
+
+
+@pytest.fixture(scope="module")
+def steady(still):
+    return list(swaying(still, 5))
+
+
+def only_break(frames):
+    (stamp,) = watch(frames).breaks
+    return stamp.last_break, stamp.at_s
+
+
+def test_a_face_gone_past_the_grace_is_one_break(steady):
+    frames = list(joined(steady[:30], scenery(3, width=640, height=480), steady[30:50]))
+    assert only_break(frames) == (Break.FACE_LOST, pytest.approx(3.5, abs=0.1))
+    seen = watch(frames)
+    assert list(seen.problems) == [Problem.NO_FACE]
+    assert seen.bursts[-1].stamp.breaks == 1
+
+
+@pytest.mark.parametrize("clock", ["time_s", "arrived_s"])
+def test_a_gap_on_either_clock_is_a_break(steady, clock):
+    late = [replace(frame, **{clock: getattr(frame, clock) + 2}) for frame in steady[20:30]]
+    assert only_break(steady[:20] + late)[0] is Break.VIDEO_GAP
+
+
+def test_a_face_that_jumps_is_a_break(still, box):
+    wall = scenery(0.1, width=640, height=480)[0]
+    here, there = (with_photo(wall, still, box, Box(x, 240, 80)) for x in (120, 500))
+    reason, at_s = only_break(joined(swaying(here, 1), swaying(there, 2.5)))
+    assert reason in (Break.FACE_JUMPED, Break.PICTURE_CUT)
+    assert at_s < 3
+
+
+def test_a_face_that_crosses_is_a_break(steady, still, box):
+    def passing(frame):
+        place = Box(box.x + (frame.time_s - 2.5) * box.side, box.y, box.side)
+        return with_photo(frame, still, box, place)
+
+    first = watch(map(passing, steady)).breaks[0]
+    assert first.last_break is Break.FACE_CROSSED
+    assert first.at_s < 2.5 + 1.5
+
+
+def test_a_lamp_switched_off_is_no_break(steady):
+    assert not watch(steady[:30] + [dimmed(frame, 2) for frame in steady[30:]]).breaks
+
+
+@pytest.mark.parametrize("gap_s", [0, 1])
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("s31/live-01", "s31/live-08"),
+        ("s30/live-05", "s30/live-07"),
+        ("s01/live-04", "s17/live-04"),
+    ],
+)
+def test_another_person_is_a_break_within_2_s_even_before_the_same_backdrop(
+    corpus, first, second, gap_s
+):
+    before, after = (clip(corpus / f"{n}.mp4", seconds=2, fps=15) for n in (first, second))
+    after = [fitted(frame, before[0].width, before[0].height) for frame in after]
+    seen = watch(joined(before, after, gap_s=gap_s))
+    (stamp,) = seen.breaks
+    assert 0 < stamp.at_s - before[-1].time_s <= 2
+    assert all(b.stamp.breaks for b in seen.bursts if b.stamp.at_s > before[-1].time_s)
+
+
+@pytest.mark.parametrize("take", ["s27-1", "s04-1"], ids=["handheld", "restless"])
+def test_one_lively_person_is_no_break(corpus, take):
+    assert not watch(clip(corpus / f"long/{take}.mp4", seconds=16, fps=15)).breaks

@@ -1,0 +1,107 @@
+"""Bursts, their indexes and the context schedule."""
+
+import itertools
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from livegrain.faces.observer import Observer
+from livegrain.messages import Problem, Sighting, Stamp, Wants
+from livegrain.spec import CaptureSpec
+from livegrain.windows import MAX_CONTEXT_AGE_S
+from tests.support.effects import covered, dimmed, swaying
+from tests.support.footage import at, fitted, scenery, timed
+from tests.support.watching import detector, watch
+
+
+@pytest.fixture(scope="module")
+def steady(still):
+    return list(swaying(still, 10))
+
+
+def with_context(seen):
+    return [burst.index for burst in seen.bursts if burst.context is not None]
+
+
+@pytest.mark.parametrize(("fps", "sampled"), [(5, 5), (15, 15), (25, 15), (30, 15), (60, 15)])
+def test_any_camera_is_sampled_at_the_models_rate_from_its_first_frame(steady, fps, sampled):
+    seen = watch(at(steady[n * 15 // fps], n / fps) for n in range(5 * fps))
+    assert [burst.index for burst in seen.bursts] == list(range(5 * sampled // 8))
+    assert seen.bursts[0].stamp.at_s == pytest.approx(7 / sampled, abs=0.03)
+    assert seen.bursts[0].frames.shape == (8, 192, 128)
+    assert seen.everything == seen.bursts
+
+
+def test_stamps_continue_from_the_origin_and_no_extras_come_unasked(steady):
+    origin = Stamp("s", link=2, epoch=3, breaks=4)
+    (burst,) = watch(steady[:8], by=Observer(CaptureSpec(), detector(), origin)).everything
+    assert burst.stamp == Stamp("s", 2, 3, steady[7].arrived_s, 4)
+    assert burst.context is burst.context_index is burst.portrait is None
+
+
+@pytest.mark.parametrize(("fps", "expected"), [(15, [0, 1, 2, 3, 9, 15]), (5, [0, 1, 2, 3, 5, 7])])
+def test_a_steady_face_gets_context_at_the_start_then_as_rarely_as_allowed(steady, fps, expected):
+    seen = watch(timed(steady[: 8 * expected[-1] + 16], fps))
+    assert with_context(seen) == expected
+    taken_s = {burst.index: burst.stamp.at_s for burst in seen.bursts}
+    assert all(b.stamp.at_s - taken_s[b.context_index] <= MAX_CONTEXT_AGE_S for b in seen.bursts)
+
+
+def test_doubt_brings_context_with_every_burst(steady):
+    assert with_context(watch(steady[:64], Wants(context=True))) == list(range(8))
+
+
+def test_a_change_of_picture_brings_context_at_once(steady):
+    seen = watch(steady[:44] + [dimmed(frame, 1.5) for frame in steady[44:56]])
+    assert with_context(seen)[:5] == [0, 1, 2, 3, 5]
+
+
+def test_a_short_gap_skips_an_index_and_keeps_the_epoch(steady):
+    seen = watch(steady[:44] + steady[56:80])
+    assert [burst.index for burst in seen.bursts] == [0, 1, 2, 3, 4, 6, 7, 8]
+    assert with_context(seen)[-2:] == [6, 7]
+    assert not seen.of(Sighting)
+
+
+def test_no_face_is_reported_early_and_then_every_second():
+    sightings = watch(scenery(4)).everything
+    assert {sighting.problem for sighting in sightings} == {Problem.NO_FACE}
+    assert sightings[0].stamp.at_s < 0.7
+    assert np.diff([s.stamp.at_s for s in sightings]) == pytest.approx([1, 1, 1], abs=0.1)
+    assert sightings[-1].stamp.breaks == 0
+
+
+def test_a_new_frame_size_or_shape_is_no_break(steady):
+    sizes = [(640, 480), (320, 240), (960, 720), (360, 480), (640, 360)]
+    seen = watch(fitted(frame, *sizes[n // 24]) for n, frame in enumerate(steady[:120]))
+    assert not seen.of(Sighting)
+    assert len(seen.windows) >= 13
+
+
+@settings(max_examples=12)
+@given(st.lists(st.tuples(st.integers(0, 5), st.integers(1, 26)), min_size=2, max_size=7))
+def test_whatever_comes_nothing_goes_back_and_no_window_spans_a_gap(steady, box, script):
+    hidden, empty = covered(steady[0], box), scenery(0.1)[0]
+    frames, time_s, pictures = [], 0.0, itertools.cycle(steady)
+    for kind, count in script:
+        for frame in itertools.islice(pictures, count):
+            time_s += 1 / 15
+            if kind < 5:
+                frames.append(at((frame, frame, hidden, empty, dimmed(frame, 8))[kind], time_s))
+    seen = watch(frames)
+    order = [(s.stamp.at_s, s.stamp.epoch, s.stamp.breaks) for s in seen.everything]
+    assert all(list(column) == sorted(column) for column in zip(*order, strict=True))
+    for before, after in itertools.pairwise(seen.bursts):
+        assert after.index > before.index
+        if after.index == before.index + 1:
+            assert after.stamp.epoch == before.stamp.epoch
+            assert after.stamp.at_s - before.stamp.at_s < 8 * 0.46
+        assert after.stamp.breaks == before.stamp.breaks or after.stamp.epoch > before.stamp.epoch
+
+
+def test_a_sender_clock_that_jumps_back_does_not_stop_the_bursts(steady):
+    frames = [replace(f, time_s=f.time_s - 1000 * (n >= 20)) for n, f in enumerate(steady[:48])]
+    assert [burst.index for burst in watch(frames).bursts] == list(range(6))

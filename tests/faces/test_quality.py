@@ -1,0 +1,114 @@
+"""Gates, their grace, other faces, and pictures that freeze or loop."""
+
+import pytest
+
+from livegrain.faces.box import Box
+from livegrain.messages import Problem, Sighting, Wants
+from livegrain.training.codec import through_codec
+from tests.support import effects
+from tests.support.effects import covered, dimmed, noisy, swaying, with_photo
+from tests.support.footage import back_and_forth, clip, fitted, frozen, joined, looped
+from tests.support.watching import watch
+
+FAULTS = {
+    Problem.TOO_DARK: lambda frame, box: dimmed(frame, 8),
+    Problem.BACKLIT: lambda frame, box: effects.backlit(frame, box, 6),
+    Problem.BLURRED: lambda frame, box: effects.blurred(frame, box.side / 18),
+    Problem.TOO_FAR: lambda frame, box: fitted(frame, 128, 96),
+    Problem.TOO_NEAR: lambda frame, box: fitted(effects.zoomed(frame, box, 2.8), 480, 300),
+    Problem.COVERED: lambda frame, box: covered(frame, box, 0, (120, 180, 230), 0.3, 0.55),
+}
+
+
+@pytest.fixture(scope="module")
+def steady(still):
+    return list(swaying(still, 7))
+
+
+def during(frames, start_s, end_s, change):
+    return [change(frame) if start_s <= frame.time_s < end_s else frame for frame in frames]
+
+
+@pytest.mark.parametrize("problem", FAULTS)
+def test_an_unusable_picture_gets_its_hint_and_is_never_judged(steady, box, problem):
+    seen = watch(FAULTS[problem](frame, box) for frame in steady[:20])
+    assert list(seen.problems) == [problem]
+    assert not seen.bursts
+
+
+def test_a_lasting_problem_is_reported_after_the_grace_and_judging_starts_afresh(steady):
+    seen = watch(during(steady, 2, 4.5, lambda frame: dimmed(frame, 7)))
+    assert seen.problems == {Problem.TOO_DARK: pytest.approx(3.5, abs=0.15)}
+    assert seen.of(Sighting)[-1].problem is None
+    assert not [burst for burst in seen.bursts if 2 < burst.stamp.at_s < 5]
+    assert seen.bursts[-1].stamp.epoch > seen.bursts[0].stamp.epoch
+
+
+@pytest.mark.parametrize("moment", ["hand", "sweep", "dark", "blur"])
+def test_a_passing_problem_raises_no_alarm(steady, box, moment):
+    change = {
+        "hand": lambda frame: covered(frame, box),
+        "sweep": lambda frame: covered(frame, box, across=2.4 * (frame.time_s - 2.5)),
+        "dark": lambda frame: dimmed(frame, 8),
+        "blur": lambda frame: FAULTS[Problem.BLURRED](frame, box),
+    }[moment]
+    seen = watch(during(steady[:75], 2, 3, change))
+    assert not seen.of(Sighting)
+    assert seen.windows[-1].stamp.at_s > 4
+
+
+def test_a_face_that_stays_hidden_is_called_covered(steady, box):
+    seen = watch(during(steady[:60], 1.5, 9, lambda frame: covered(frame, box)))
+    assert list(seen.problems) == [Problem.COVERED]
+
+
+@pytest.mark.parametrize(
+    ("across", "down", "size", "rival"),
+    [(1.6, -0.3, 0.4, False), (1.5, 0, 0.9, True), (0, 1.1, 0.45, True), (0.4, 0.9, 0.8, True)],
+    ids=["small behind", "beside", "small photo on the chest", "photo under the chin"],
+)
+def test_only_a_face_in_the_background_is_ignored(steady, still, box, across, down, size, rival):
+    place = Box(box.x + across * box.side, box.y + down * box.side, size * box.side)
+    seen = watch(with_photo(frame, still, box, place) for frame in steady[:25])
+    assert list(seen.problems) == ([Problem.MULTIPLE_FACES] if rival else [])
+    assert bool(seen.bursts) is not rival
+
+
+def test_a_profile_is_turned_away_except_in_a_challenge(corpus):
+    profile = list(back_and_forth(clip(corpus / "s29/live-08.mp4", 4.6, 0.8), 1.5))
+    assert list(watch(profile).problems) == [Problem.TURNED_AWAY]
+    assert not watch(profile, Wants(poses=True)).problems
+
+
+CHANNELS = {
+    "clean": lambda frames: frames,
+    "noise and codec": lambda frames: through_codec(noisy(frames, 3), "h264"),
+}
+
+
+@pytest.mark.parametrize("channel", CHANNELS)
+def test_a_picture_that_freezes_is_stopped_within_5_s(steady, channel):
+    frames = (fitted(f, 320, 240) for f in joined(steady[:15], frozen(steady[14], 6)))
+    seen = watch(CHANNELS[channel](frames))
+    assert list(seen.problems) == [Problem.FROZEN]
+    assert seen.bursts[-1].stamp.at_s <= seen.problems[Problem.FROZEN] < 1 + 5
+
+
+def test_a_picture_that_never_moved_gives_too_few_windows_for_live(still):
+    seen = watch(frozen(still, 4))
+    assert list(seen.problems) == [Problem.FROZEN]
+    assert len(seen.windows) < 3
+
+
+@pytest.mark.parametrize(("loop_s", "channel"), [(3, "noise and codec"), (10, "clean")])
+def test_a_loop_is_stopped_by_its_third_pass(still, loop_s, channel):
+    frames = list(swaying(fitted(still, 320, 240), loop_s))
+    seen = watch(CHANNELS[channel](looped(frames, 2 * loop_s + 3)))
+    assert loop_s < seen.problems[Problem.LOOPING] < 2 * loop_s + 1.5
+    assert seen.bursts[-1].stamp.at_s <= seen.problems[Problem.LOOPING]
+
+
+def test_a_person_who_sits_still_is_judged_throughout(corpus):
+    seen = watch(back_and_forth(clip(corpus / "long/s33-2.mp4", seconds=8, fps=15), 30))
+    assert seen.everything == seen.bursts
+    assert len(seen.windows) == len(seen.bursts) - 1 > 50
