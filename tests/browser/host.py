@@ -17,7 +17,10 @@ RECORD = """
 window.heard = { change: [], error: [], end: [] };
 for (const name in heard) addEventListener(`livegrain-${name}`, (e) => heard[name].push(e.detail));
 if (location.hash === "#report") {
-  addEventListener("livegrain-change", (e) => navigator.sendBeacon("/", JSON.stringify(e.detail)));
+  setInterval(() => {
+    const { status } = document.querySelector("livegrain-camera");
+    navigator.sendBeacon("/", JSON.stringify({ ...status, hidden: document.hidden }));
+  }, 250);
 }
 
 window.peers = [];
@@ -58,7 +61,6 @@ class Host:
     def __init__(self, server):
         self.server = server
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Pages)
-        # The statuses of pages opened with #report, for a browser that Playwright cannot drive.
         self.reports = self._http.reports = []
         self.origin = f"http://127.0.0.1:{self._http.server_port}"
 
@@ -82,6 +84,16 @@ class Host:
         session = self.create(**request)
         page.goto(self.url(token=session["token"], autostart=""))
         return session["id"]
+
+    def reporting_url(self, session):
+        """A page that posts its status here, for a browser that Playwright does not drive."""
+        return self.url(token=session["token"], autostart="") + "#report"
+
+    def wait_for_report(self, session, **wanted):
+        wanted["session"] = session["id"]
+        wait_until(
+            lambda: any(wanted.items() <= each.items() for each in self.reports), wanted, 120
+        )
 
 
 def heard(page, name):

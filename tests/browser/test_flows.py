@@ -1,16 +1,19 @@
 """A session's life on a customer's site, with a real face."""
 
+import httpx
 import pytest
 from playwright.sync_api import expect
 
 from livegrain import Client
+from tests.browser.cable import Cable
 from tests.browser.camera import steer_camera
 from tests.browser.host import headline, heard, wait_for_sent
 from tests.support.browser import (
     ALLOW_CAMERA,
-    CAMERA,
     FAKE_CAMERA,
-    chromium,
+    FILE_CAMERA,
+    bare_chromium,
+    opened,
     status,
     wait_for_status,
 )
@@ -57,21 +60,15 @@ def test_after_a_reload_the_same_session_must_earn_trust_again(server, host, pag
 
 
 def test_after_a_network_drop_the_same_session_must_earn_trust_again(server, host, page):
-    devtools = page.context.new_cdp_session(page)
-    devtools.send("Network.enable")
-
-    def set_network(up):
-        limits = {"latency": 0, "downloadThroughput": -1, "uploadThroughput": -1}
-        loss = {"offline": not up, "packetLoss": 0 if up else 100}
-        devtools.send("Network.emulateNetworkConditions", limits | loss)
-
-    session = host.open(page)
-    wait_for_status(page, authenticated=True)
-    set_network(up=False)
-    wait_for_status(page, phase="reconnecting", state="stale", authenticated=False)
-    server.wait_for(session, state="stale", authenticated=False)
-    set_network(up=True)
-    confirm_and_regain_trust(server, page, session)
+    session = host.create()
+    with Cable(server, page) as cable:
+        page.goto(host.url(livegrain=cable.url, token=session["token"], autostart=""))
+        wait_for_status(page, authenticated=True)
+        cable.cut()
+        wait_for_status(page, phase="reconnecting", state="stale", authenticated=False)
+        server.wait_for(session["id"], state="stale", authenticated=False)
+        cable.mend()
+        confirm_and_regain_trust(server, page, session["id"])
     assert heard(page, "error") == []
 
 
@@ -106,17 +103,16 @@ def wait_for_new_votes(server, session, count=5):
     wait_until(lambda: votes() >= wanted, "more votes")
 
 
-def test_a_hidden_tab_stays_authenticated(playwright, server, host, live_camera):
-    # Playwright tells its own pages that they are visible, unless it attaches from outside.
-    port = free_port()
-    flags = (FAKE_CAMERA, ALLOW_CAMERA, f"--remote-debugging-port={port}")
-    with chromium(playwright, live_camera, flags=flags):
-        outside = playwright.chromium.connect_over_cdp(f"http://127.0.0.1:{port}", no_defaults=True)
-        page = outside.contexts[0].new_page()
-        session = host.open(page)
-        wait_for_status(page, authenticated=True)
-        outside.contexts[0].new_page().bring_to_front()
-        wait_until(lambda: page.evaluate("document.hidden"), "the tab to be hidden")
-        wait_for_new_votes(server, session)
-        assert server.read(session)["breaks"] == 0
-        assert page.evaluate(f"document.hidden && {CAMERA}.authenticated")
+def test_a_hidden_tab_stays_authenticated(server, host, live_camera, tmp_path):
+    # Playwright makes every page that it drives look visible, so this one reports for itself.
+    session, port = host.create(), free_port()
+    camera = [FAKE_CAMERA, ALLOW_CAMERA, f"{FILE_CAMERA}={live_camera}"]
+    command = bare_chromium(tmp_path, *camera, f"--remote-debugging-port={port}")
+    with opened(command, host.reporting_url(session)):
+        host.wait_for_report(session, authenticated=True)
+        httpx.put(f"http://127.0.0.1:{port}/json/new?about:blank", timeout=60).raise_for_status()
+        host.wait_for_report(session, hidden=True)
+        wait_for_new_votes(server, session["id"])
+        host.reports.clear()
+        host.wait_for_report(session, hidden=True, authenticated=True)
+        assert server.read(session["id"])["breaks"] == 0

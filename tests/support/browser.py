@@ -10,13 +10,18 @@ start meanwhile. So a fixture that opens it must have module scope at most.
 """
 
 import json
+import os
 import shutil
+import signal
+import subprocess
 from contextlib import contextmanager
 
 import pytest
 from playwright.sync_api import TimeoutError as PlaywrightTimeout
 
 PATIENCE_S = 60
+CHROMIUM = ("chromium", "chromium-browser", "google-chrome")
+FILE_CAMERA = "--use-file-for-fake-video-capture"
 FAKE_CAMERA = "--use-fake-device-for-media-stream"
 ALLOW_CAMERA = "--use-fake-ui-for-media-stream"
 CAMERA = "document.querySelector('livegrain-camera')"
@@ -49,15 +54,30 @@ def chromium(playwright, camera=None, *, flags=(FAKE_CAMERA, ALLOW_CAMERA), host
 
     `wrapper` is a script to run in Chromium's place, such as one that enters a network namespace.
     """
-    file = [f"--use-file-for-fake-video-capture={camera}"] if camera else []
+    file = [f"{FILE_CAMERA}={camera}"] if camera else []
     browser = playwright.chromium.launch(
-        executable_path=wrapper or program("chromium", "chromium-browser", "google-chrome"),
+        executable_path=wrapper or program(*CHROMIUM),
         args=[*quiet_flags(hosts), *flags, *file],
     )
     try:
         yield browser
     finally:
         browser.close()
+
+
+def bare_chromium(profile, *flags):
+    """The command that opens the address appended to it, with no Playwright attached."""
+    own = ["--headless", "--no-sandbox", "--no-first-run", f"--user-data-dir={profile}"]
+    return [program(*CHROMIUM), *quiet_flags(), *own, *flags]
+
+
+@contextmanager
+def opened(command, url):
+    with subprocess.Popen([*command, url], start_new_session=True) as browser:
+        try:
+            yield
+        finally:
+            os.killpg(browser.pid, signal.SIGKILL)
 
 
 def status(page):

@@ -2,7 +2,6 @@
 import { Failure } from "./errors.js";
 import { until } from "./waiting.js";
 
-const GATHER_TIMEOUT_MS = 3000;
 const CONNECT_TIMEOUT_MS = 10000;
 // A new connection is a break in the session, so a stumbling one gets a moment to recover.
 const RECOVERY_MS = 2000;
@@ -10,22 +9,20 @@ const RECOVERY_MS = 2000;
 export class Sender {
   #peer;
   #rtp;
-  #config;
+  #video;
+  #fitting = Promise.resolve();
 
   constructor(track, config) {
-    this.#config = config;
+    this.#video = config.video;
     this.#peer = new RTCPeerConnection({ iceServers: config.ice_servers });
     this.#rtp = this.#peer.addTransceiver(track, { direction: "sendonly" }).sender;
   }
 
   async connect(api, signal) {
     const peer = this.#peer;
+    // The offer waits for no candidates: the server learns our address, or our relay's, from
+    // the checks that reach it.
     await peer.setLocalDescription();
-    // The server learns our address from our checks. Only a relay must be in the offer.
-    if (this.#config.ice_servers.some(({ urls }) => /turns?:/.test(urls))) {
-      const gathered = () => peer.iceGatheringState === "complete";
-      await until(gathered, [[peer, "icegatheringstatechange"]], signal, GATHER_TIMEOUT_MS);
-    }
     await this.fit();
     const sdp = await api.offer(peer.localDescription.sdp, signal);
     await peer.setRemoteDescription({ type: "answer", sdp });
@@ -33,12 +30,17 @@ export class Sender {
     if (peer.connectionState !== "connected") throw new Failure("udp_blocked");
   }
 
-  /** Holds the encoder to the server's limits. Texture needs pixels more than it needs frames. */
-  async fit() {
-    const { width, height, fps, bitrate } = this.#config.video;
+  /** Holds the encoder to the server's limits. Calls queue, since overlapping ones would fail. */
+  fit() {
+    return (this.#fitting = this.#fitting.catch(() => {}).then(() => this.#setLimits()));
+  }
+
+  async #setLimits() {
+    const { width, height, fps, bitrate } = this.#video;
     const camera = this.#rtp.track.getSettings();
     const excess = Math.sqrt((camera.width * camera.height) / (width * height));
     const parameters = this.#rtp.getParameters();
+    // Texture needs pixels more than it needs frames.
     parameters.degradationPreference = "maintain-resolution";
     Object.assign(parameters.encodings[0], {
       maxBitrate: bitrate,
