@@ -1,4 +1,3 @@
-import itertools
 import random
 
 import msgspec
@@ -16,14 +15,12 @@ seeds = st.integers(0, 2**32)
 def play(challenge, aim, fps=15, speed_deg_s=90.0, yaw=0.0):
     """A head that moves towards `aim(prompt, now_s)`. Returns the ended challenge and its poses."""
     poses = []
-    for tick in itertools.count(1):
-        now_s = tick / fps
-        if not (prompt := challenge.prompt(now_s)):
-            return challenge, poses
+    while prompt := challenge.prompt(now_s := (len(poses) + 1) / fps):
         reach = speed_deg_s / fps
         yaw += min(max(aim(prompt, now_s) - yaw, -reach), reach)
         poses.append(Pose(now_s, yaw))
         challenge = advance(challenge, poses[-1:], now_s)
+    return challenge, poses
 
 
 def obey(prompt, _):

@@ -79,9 +79,12 @@ def blurred(frame, sigma_px):
 def noisy(frames, sigma, seed=0):
     """Fresh sensor noise on every frame."""
     rng = np.random.default_rng(seed)
+    pool = np.empty(0, np.int16)
     for frame in frames:
-        noise = sigma * rng.standard_normal(frame.y.shape, np.float32)
-        yield replace(frame, y=np.clip(frame.y + noise, 0, 255).round().astype(np.uint8))
+        if len(pool) != 2 * frame.y.size:  # drawing every frame's anew would dominate a test
+            pool = rng.normal(0, sigma, 2 * frame.y.size).round().astype(np.int16)
+        noise = pool[rng.integers(frame.y.size) :][: frame.y.size].reshape(frame.y.shape)
+        yield replace(frame, y=cv2.add(frame.y, noise, dtype=cv2.CV_8U))
 
 
 def covered(frame, box, across=0.0, colour=(200, 150, 130), down=0.0, height=1.2):

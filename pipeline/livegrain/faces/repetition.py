@@ -8,12 +8,14 @@ import cv2
 import numpy as np
 
 from livegrain.faces.box import Box
+from livegrain.faces.kernels import rms_differences
 from livegrain.faces.thumbnail import CELLS, Cells, Thumbnail
 from livegrain.messages import Floats, Image, Problem
 
 FROZEN_S = 4.0
 # A picture that has never moved is stopped before the four bursts that `live` takes.
 _NEVER_MOVED_S = 1.8
+_SETTLE_S = 0.4  # having just moved, the face need not be checked on every frame
 _MOVED_LEVELS = 4.5
 _MOVED_CELLS = 2
 
@@ -21,6 +23,7 @@ LONGEST_LOOP_S = 10.0
 _LAG_STEP_S = 1 / 15
 _LAGS_S = np.arange(0, LONGEST_LOOP_S + 1, _LAG_STEP_S)
 _SHOULDER_LAGS = 10
+_SHOULDER = np.ones((_SHOULDER_LAGS, 1), np.uint8)
 _PROFILE_S = 0.32  # the time between comparisons with the past
 _PROFILES = 12
 _LOOP_CONTRAST = 0.3
@@ -57,12 +60,14 @@ class _Freeze:
     def check(self, now: Thumbnail, cells: Cells) -> bool:
         if self._rest is None:
             self._rest = now
-        elif movement(now.luma[cells], self._rest.luma[cells]) > _MOVED_LEVELS:
+        elif now.seconds_since(self._rest) < _SETTLE_S:
+            return False
+        elif _movement(now.luma[cells], self._rest.luma[cells]) > _MOVED_LEVELS:
             self._rest, self._limit_s = now, FROZEN_S
         return now.seconds_since(self._rest) >= self._limit_s
 
 
-def movement(luma: Image, earlier: Image) -> float:
+def _movement(luma: Image, earlier: Image) -> float:
     """The change in the few cells that changed most, beyond what noise or exposure explains."""
     change = luma.astype(np.float32) - earlier
     sizes = np.sort(np.abs(change - cv2.mean(change)[0]), axis=None)
@@ -100,9 +105,8 @@ class _Loop:
     def _profile(self, now: Thumbnail, cells: Cells) -> Floats:
         """The RMS difference from the frame at each lag, or NaN where there is none."""
         held = min(self._count, len(self._past))
-        past = self._past[:held, cells[0], cells[1]].reshape(held, -1).astype(np.float32)
-        past -= now.luma[cells].ravel().astype(np.float32)
-        distances = np.sqrt(np.einsum("ij,ij->i", past, past) / past.shape[1])
+        rows, columns = (span.indices(CELLS)[:2] for span in cells)
+        distances = rms_differences(self._past[:held], now.luma, *rows, *columns)
         ages_s = now.frame.time_s - self._past_s[:held]
         order = np.argsort(ages_s)
         at = np.interp(_LAGS_S, ages_s[order], np.arange(held), right=-1).round().astype(int)
@@ -117,7 +121,7 @@ class _Loop:
         means = means[: np.count_nonzero(~np.isnan(means))]
         if len(means) < 2 * _SHOULDER_LAGS + 2:
             return 1.0
-        peaks = np.lib.stride_tricks.sliding_window_view(means, _SHOULDER_LAGS).max(axis=1)
+        peaks = cv2.dilate(means, _SHOULDER, anchor=(0, 0)).ravel()[: 1 - _SHOULDER_LAGS]
         shoulders = np.minimum(peaks[: -_SHOULDER_LAGS - 1], peaks[_SHOULDER_LAGS + 1 :])
         dips = means[_SHOULDER_LAGS:-_SHOULDER_LAGS] / np.maximum(shoulders, 1e-6)
         return float(dips.min(where=shoulders > _MIN_LOOP_LEVELS, initial=1.0))

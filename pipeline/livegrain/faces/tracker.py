@@ -17,14 +17,15 @@ from livegrain.messages import Floats
 _STEADY = 0.9  # likeness to the face as last detected
 _UNSURE = 0.7
 _ABRUPT = 0.83  # likeness to the frame before
-_STEADY_S, _MOVING_S, _UNSURE_S = 3.0, 1.0, 0.18
+_STEADY_S, _MOVING_S, _UNSURE_S = 4.0, 1.2, 0.18
 _TRAVELLED, _TRAVELLED_S = 0.25, 0.45  # in face sides; following drifts as it goes
-_SCAN_S, _QUIET_SCAN_S = 2.0, 9.0  # for other faces, in a changing and in an unchanging picture
+_SCAN_S, _QUIET_SCAN_S = 2.4, 12.0  # for other faces, in a changing and in an unchanging picture
 _SEARCH_S, _QUIET_SEARCH_S = 0.18, 1.0
 _RIVAL_SCAN_S = 0.3
 _RIVAL_MEMORY_S = 0.8  # the detector drops a half-hidden face now and then
 _NEW_FACE_SCORE = 0.7  # lettering and clouds score up to 0.65
-_NEW_CONTENT = 0.02  # the share of the picture that a face worth finding would change
+_RESTING_LEVELS = 2.0  # a face that has changed less since it was last located has not moved
+_NEW_CONTENT = 0.03  # the share of the picture that a face worth finding would change
 _NEW_ON_CHEST = 0.12
 
 
@@ -40,6 +41,7 @@ class _Followed(NamedTuple):
     face: Face
     patch: Floats
     detected_patch: Floats
+    detected_likeness: float
     seen: Thumbnail
 
 
@@ -59,6 +61,9 @@ class Tracker:
         expected = self._followed
         if self._detection_due(now, likeness):
             self._detect(now)
+        elif expected and self._scan_due(now):
+            self._scanned = now
+            self._note_rivals(now, expected.box, self._detector.scan(now.frame))
         if not (followed := self._followed):
             return None
         if not expected or _mismatch(expected.box, followed.box) >= 1:
@@ -73,9 +78,14 @@ class Tracker:
             self._followed = self._detected = None
             return 0.0
         frame = now.frame
+        same_size = frame.width == last.seen.frame.width
+        if same_size and now.difference(last.seen, now.cells(last.box)) < _RESTING_LEVELS:
+            return 1.0
         box = last.box.zoomed(frame.width / last.seen.frame.width)
         box, likeness = find_patch(frame, box, last.patch)
-        self._followed = last._replace(box=box, patch=patch_at(frame, box), seen=now)
+        patch = patch_at(frame, box)
+        kept = correlation(patch, last.detected_patch)
+        self._followed = _Followed(box, last.face, patch, last.detected_patch, kept, now)
         return likeness
 
     def _detection_due(self, now: Thumbnail, step_likeness: float) -> bool:
@@ -85,12 +95,14 @@ class Tracker:
         if not self._followed:
             changed = now.changed_share(self._detected) > _NEW_CONTENT
             return waited_s >= (_SEARCH_S if changed else _QUIET_SEARCH_S)
-        likeness = correlation(self._followed.patch, self._followed.detected_patch)
+        likeness = self._followed.detected_likeness
         if likeness < _UNSURE or step_likeness < _ABRUPT:
             return waited_s >= _UNSURE_S
+        if self._rivals:
+            return waited_s >= _RIVAL_SCAN_S
         if self._followed.face.box.distance(self._followed.box) > _TRAVELLED:
             return waited_s >= _TRAVELLED_S
-        return self._scan_due(now) or waited_s >= (_STEADY_S if likeness > _STEADY else _MOVING_S)
+        return waited_s >= (_STEADY_S if likeness > _STEADY else _MOVING_S)
 
     def _scan_due(self, now: Thumbnail) -> bool:
         if not self._scanned:
@@ -111,7 +123,7 @@ class Tracker:
             self._scanned = now
             faces += self._detector.scan(frame) if face else self._detector.detect(frame)
             face = face or _nearest(last, faces)
-        if not face and last and correlation(last.patch, last.detected_patch) > _STEADY:
+        if not face and last and last.detected_likeness > _STEADY:
             return  # the detector blinked; the face is plainly still there
         clear = (f for f in faces if f.score >= _NEW_FACE_SCORE)
         largest = max(clear, key=lambda f: f.box.side, default=None)
@@ -124,7 +136,7 @@ class Tracker:
         if last and _mismatch(last.box, box) < 0.3:
             box = last.box.towards(box, 0.5)  # halves the detector's jitter
         patch = patch_at(frame, box)
-        self._followed = _Followed(box, face, patch, patch, now)
+        self._followed = _Followed(box, face, patch, patch, 1.0, now)
         self._note_rivals(now, box, faces)
 
     def _note_rivals(self, now: Thumbnail, box: Box, faces: list[Face]) -> None:
