@@ -2,7 +2,10 @@
 
 import asyncio
 import contextlib
+import functools
+import itertools
 import math
+import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -11,6 +14,7 @@ from urllib.parse import urlsplit
 from redis.asyncio import Redis, RedisCluster
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
+from redis.crc import REDIS_CLUSTER_HASH_SLOTS, key_slot
 from redis.exceptions import RedisClusterException, RedisError, ResponseError
 
 from livegrain.broker.contract import AGENDA_TTL_S, STREAM_MAX_AGE_S
@@ -19,7 +23,6 @@ from livegrain.errors import SetupError, UnavailableError
 TIMEOUT_S = 2.0  # longer than any blocking read
 _GROUP = "workers"
 _CLOCK_SYNC_S = 1.0
-_CLOCK_ROUND_TRIP_S = 0.1
 
 _CREATE_STREAM = """
 redis.pcall('XGROUP', 'CREATE', KEYS[1], ARGV[1], '0', 'MKSTREAM')
@@ -46,6 +49,21 @@ return due
 def _key(name: str) -> str:
     # The braces keep a record and its log in one cluster slot.
     return f"livegrain:{{{name}}}"
+
+
+@functools.cache
+def _spread_key(name: str) -> str:
+    """The key of a stream or an agenda. Shard `NAME:2/3` falls in the last third of the slots.
+
+    Left to their hashes, three shards would reach all three nodes of a cluster two times in nine.
+    """
+    shard = re.search(r":(\d+)/(\d+)$", name)
+    if shard is None:
+        return _key(name)
+    number, count = map(int, shard.groups())
+    places = (count * key_slot(b"%d" % tag) / REDIS_CLUSTER_HASH_SLOTS for tag in itertools.count())
+    tag = next(tag for tag, place in enumerate(places) if 0.25 < place - number < 0.75)
+    return f"{_key(str(tag))}:{name}"
 
 
 def _log_key(name: str) -> str:
@@ -110,16 +128,19 @@ class RedisBroker:
         """Also sets the clock. In a cluster it is that of one slot's node, the same for all."""
         sent_s = time.monotonic()
         seconds, micros = await self._run("return redis.call('TIME')", [_key("clock")])
-        back_s = time.monotonic()
-        if self._offset_s is None or back_s - sent_s < _CLOCK_ROUND_TRIP_S:
-            self._offset_s = int(seconds) + int(micros) / 1e6 - (sent_s + back_s) / 2
+        # Redis read its clock at some moment of the round trip. The offset moves only as far as
+        # that demands, so a slow reply cannot spoil what a quick one showed.
+        redis_s = int(seconds) + int(micros) / 1e6
+        least_s, most_s = redis_s - time.monotonic(), redis_s - sent_s
+        known_s = most_s if self._offset_s is None else self._offset_s
+        self._offset_s = min(max(known_s, least_s), most_s)
 
     def clock(self) -> float:
         assert self._offset_s is not None, "the broker has not been started"
         return time.monotonic() + self._offset_s
 
     async def append(self, stream: str, payload: bytes) -> None:
-        key = _key(stream)
+        key = _spread_key(stream)
         for _ in range(2):
             oldest_ms = _ms(self.clock() - STREAM_MAX_AGE_S)
             pipe = self._redis.pipeline(transaction=False)
@@ -132,7 +153,7 @@ class RedisBroker:
             await self._create(key)
 
     async def read(self, stream: str, count: int, block_s: float) -> list[bytes]:
-        key = _key(stream)
+        key = _spread_key(stream)
         for _ in range(2):
             with self._reaching():
                 try:
@@ -180,21 +201,23 @@ class RedisBroker:
         if due_s:
             pairs = [item for member, at_s in due_s.items() for item in (at_s, member)]
             mode = "CH" if add else "XX"
-            await self._run(_SCHEDULE, [_key(agenda)], _ms(AGENDA_TTL_S), mode, *pairs)
+            await self._run(_SCHEDULE, [_spread_key(agenda)], _ms(AGENDA_TTL_S), mode, *pairs)
 
     async def claim(self, agenda: str, count: int, lease_s: float) -> list[str]:
         now_s = self.clock()
-        due = await self._run(_CLAIM, [_key(agenda)], now_s, now_s + lease_s, count)
+        due = await self._run(_CLAIM, [_spread_key(agenda)], now_s, now_s + lease_s, count)
         return [member.decode() for member in due]
 
     async def unschedule(self, agenda: str, *members: str) -> None:
         if members:
             with self._reaching():
-                await self._redis.zrem(_key(agenda), *members)
+                await self._redis.zrem(_spread_key(agenda), *members)
 
     async def members(self, agenda: str) -> list[str]:
         with self._reaching():
-            return [member.decode() for member in await self._redis.zrange(_key(agenda), 0, -1)]
+            return [
+                member.decode() for member in await self._redis.zrange(_spread_key(agenda), 0, -1)
+            ]
 
     async def _run(self, script: str, keys: list[str], *args: bytes | str | float) -> Any:
         with self._reaching():
