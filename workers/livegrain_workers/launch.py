@@ -1,15 +1,18 @@
 """Runs roles in this process, or in several that share one HTTP port."""
 
+import contextlib
 import logging
 import multiprocessing
 import os
 import secrets
 import signal
 import socket
+import tempfile
 import threading
 from collections.abc import Callable, Collection
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
+from pathlib import Path
 
 import uvloop
 from pydantic import SecretStr
@@ -19,6 +22,7 @@ from livegrain.schemas import Role
 from livegrain_workers.listener import bind, url_of
 from livegrain_workers.logs import configure_logging
 from livegrain_workers.settings import Settings
+from livegrain_workers.siblings import METRICS_VARIABLE, Siblings, forget_gauges
 
 log = logging.getLogger(__name__)
 
@@ -47,8 +51,10 @@ def launch(settings: Settings, roles: Collection[Role], processes: int = 1) -> N
 
     if processes == 1:
         _run(settings, roles, listener, announce)
-    else:
-        _supervise(settings, roles, listener, announce, processes)
+        return
+    with tempfile.TemporaryDirectory(prefix="livegrain-") as folder:
+        os.environ[METRICS_VARIABLE] = folder
+        _supervise(settings, roles, listener, announce, processes, Path(folder))
 
 
 def _run(
@@ -56,14 +62,19 @@ def _run(
     roles: Collection[Role],
     listener: socket.socket | None,
     on_ready: Callable[[], None],
+    siblings: Siblings | None = None,
 ) -> None:
     from livegrain_workers.node import run_node
 
-    uvloop.run(run_node(settings, roles, listener, on_ready))
+    uvloop.run(run_node(settings, roles, listener, on_ready, siblings))
 
 
 def _child(
-    settings: Settings, roles: Collection[Role], listener: socket.socket | None, parent: Connection
+    settings: Settings,
+    roles: Collection[Role],
+    listener: socket.socket | None,
+    siblings: Siblings,
+    parent: Connection,
 ) -> None:
     def stop_with_parent() -> None:
         wait([parent])  # readable only once the other end is closed
@@ -73,9 +84,16 @@ def _child(
     threading.Thread(target=stop_with_parent, daemon=True).start()
     configure_logging(settings.log_level)
     try:
-        _run(settings, roles, listener, lambda: parent.send_bytes(b""))
+        _run(settings, roles, listener, lambda: parent.send_bytes(b""), siblings)
     except LivegrainError as error:
         parent.send_bytes(str(error).encode())
+
+
+def _last_words(pipe: Connection) -> str:
+    with pipe, contextlib.suppress(EOFError, OSError):
+        if pipe.poll():
+            return pipe.recv_bytes().decode()
+    return ""
 
 
 def _supervise(
@@ -84,6 +102,7 @@ def _supervise(
     listener: socket.socket | None,
     on_ready: Callable[[], None],
     count: int,
+    folder: Path,
 ) -> None:
     """Starts `count` processes, replaces any that dies, and passes a stop signal on."""
     spawn = multiprocessing.get_context("spawn")
@@ -95,7 +114,8 @@ def _supervise(
             update={"udp_port": settings.udp_port and settings.udp_port + number}
         )
         ours, theirs = spawn.Pipe()
-        child = spawn.Process(target=_child, args=(own, roles, listener, theirs))
+        siblings = Siblings(folder, count, number)
+        child = spawn.Process(target=_child, args=(own, roles, listener, siblings, theirs))
         child.start()
         theirs.close()
         children[number] = child, ours
@@ -119,11 +139,11 @@ def _supervise(
         on_ready()
         while True:
             wait([child.sentinel for child, _ in children.values()])
-            for number, (child, _) in list(children.items()):
+            for number, (child, pipe) in list(children.items()):
                 if not child.is_alive():
-                    log.warning(
-                        "process %s exited with %s; replacing it", child.pid, child.exitcode
-                    )
+                    cause = _last_words(pipe) or f"status {child.exitcode}"
+                    log.warning("replacing process %s, which exited: %s", child.pid, cause)
+                    forget_gauges(folder, child.pid)
                     start(number)
     except KeyboardInterrupt:
         pass

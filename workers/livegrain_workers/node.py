@@ -24,6 +24,7 @@ from livegrain_workers.loops import Loops
 from livegrain_workers.probes import probe_routes
 from livegrain_workers.roster import REPORT_EVERY_S, Roster
 from livegrain_workers.settings import Settings
+from livegrain_workers.siblings import Siblings
 from livegrain_workers.store import Store
 from livegrain_workers.streams import BurstStream
 
@@ -60,10 +61,11 @@ class Node:
         worker = InferenceWorker(self._broker, self._store, model, matching)
         self._vectors.consume(self.loops, self.roster.enlist("inference"), worker.handle)
 
-    async def start_ingest(self, stack: AsyncExitStack) -> "Services":
+    async def start_ingest(self, stack: AsyncExitStack, siblings: Siblings | None) -> "Services":
         from livegrain_workers.api.rates import Rates
         from livegrain_workers.api.services import Services
         from livegrain_workers.credentials import Credentials
+        from livegrain_workers.ingest.sharing import SharingIngestWorker
         from livegrain_workers.ingest.worker import IngestWorker
         from livegrain_workers.keeper import KEEP_EVERY_S, visit_due_sessions
         from livegrain_workers.matching import Matching
@@ -77,8 +79,11 @@ class Node:
             self.loops.start("webhooks", courier.deliver_due, DELIVER_EVERY_S)
         watcher = Watcher(self._broker)
         duty = self.roster.enlist("ingest")
-        ingest = IngestWorker(settings, bundle, store, watcher, self._crops, duty)
+        kind = SharingIngestWorker if siblings else IngestWorker
+        ingest = kind(settings, bundle, store, watcher, self._crops, duty)
         await ingest.media.start()
+        if siblings and isinstance(ingest, SharingIngestWorker):
+            stack.callback((await ingest.share_with(siblings)).close)
         self.loops.start("watcher", watcher.poll, POLL_S)
         self.loops.start("keeper", partial(visit_due_sessions, store), KEEP_EVERY_S)
         self.loops.start("admission", ingest.measure, REPORT_EVERY_S)
@@ -93,6 +98,7 @@ async def run_node(
     roles: Collection[Role],
     listener: socket.socket | None,
     on_ready: Callable[[], None],
+    siblings: Siblings | None = None,
 ) -> None:
     async with AsyncExitStack() as stack:
         broker = await stack.enter_async_context(open_broker(settings.redis))
@@ -103,7 +109,7 @@ async def run_node(
             node.start_inference()
         if "lbp" in roles:
             node.start_lbp()
-        services = await node.start_ingest(stack) if "ingest" in roles else None
+        services = await node.start_ingest(stack, siblings) if "ingest" in roles else None
         probes = probe_routes(broker, node.loops, node.roster)
         if listener:
             app: ASGIApp

@@ -1,17 +1,30 @@
 """What an orchestrator asks of any role: `/healthz`, `/readyz` and `/metrics`."""
 
+import os
+
 from fastapi import APIRouter, Response
 from fastapi.responses import JSONResponse
-from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from prometheus_client import CONTENT_TYPE_LATEST, REGISTRY, CollectorRegistry, generate_latest
+from prometheus_client.multiprocess import MultiProcessCollector
 
 from livegrain.broker import Broker
 from livegrain.errors import UnavailableError
 from livegrain_workers.loops import Loops
 from livegrain_workers.roster import Roster
+from livegrain_workers.siblings import METRICS_VARIABLE
 
 
 def _status(trouble: str | None) -> Response:
     return JSONResponse({"status": trouble or "ok"}, 503 if trouble else 200)
+
+
+def _registry() -> CollectorRegistry:
+    """Any of the processes behind a port may get the scrape, so each answers for all."""
+    if METRICS_VARIABLE not in os.environ:
+        return REGISTRY
+    registry = CollectorRegistry()
+    MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
+    return registry
 
 
 def probe_routes(broker: Broker, loops: Loops, roster: Roster) -> APIRouter:
@@ -33,6 +46,6 @@ def probe_routes(broker: Broker, loops: Loops, roster: Roster) -> APIRouter:
 
     @router.get("/metrics", response_class=Response)
     async def metrics() -> Response:
-        return Response(generate_latest(), media_type=CONTENT_TYPE_LATEST)
+        return Response(generate_latest(_registry()), media_type=CONTENT_TYPE_LATEST)
 
     return router

@@ -13,13 +13,14 @@ from livegrain_workers.cli._server import add_server_arguments, settings_from
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("role", choices=("ingest", "lbp", "inference"))
     add_server_arguments(parser)
+    parser.add_argument("--processes", type=int, metavar="N", help="how many (default 1)")
 
 
 def run(args: argparse.Namespace) -> int:
-    settings = settings_from(args)
+    settings = settings_from(args, processes=args.processes)
     if not settings.redis:
         raise SetupError("a worker needs --redis URL (LIVEGRAIN_REDIS_URL); `serve` needs none")
     from livegrain_workers.launch import launch
 
-    launch(settings, (args.role,))
+    launch(settings, (args.role,), settings.processes or 1)
     return 0

@@ -1,0 +1,67 @@
+"""Shares sessions between the ingest processes behind one HTTP port.
+
+The kernel gives a connection to whichever process wakes first, and a proxy then keeps using it. So
+an offer is passed on to the process that its session's id picks, or to the next one with room.
+"""
+
+import asyncio
+import contextlib
+import time
+import zlib
+
+import msgspec
+
+from livegrain.errors import EndedError, InputError, NotFoundError, UnavailableError
+from livegrain.messages import decode, encode
+from livegrain_workers.ingest.worker import FullError, IngestWorker
+from livegrain_workers.siblings import Siblings
+
+_START_WITHIN_S = 2.0
+_ANSWER_WITHIN_S = 5.0
+_ERRORS = (FullError, UnavailableError, EndedError, NotFoundError, InputError)  # narrowest first
+
+
+class SharingIngestWorker(IngestWorker):
+    _siblings: Siblings
+
+    async def share_with(self, siblings: Siblings) -> asyncio.Server:
+        self._siblings = siblings
+        return await asyncio.start_unix_server(self._answer, siblings.socket(siblings.number))
+
+    async def connect(self, session_id: str, offer_sdp: str) -> str:
+        siblings = self._siblings
+        first = zlib.crc32(session_id.encode()[::-1])  # reversed, so unrelated to its shard
+        refusal = FullError("none of this server's processes answers")
+        for step in range(siblings.count):
+            number = (first + step) % siblings.count
+            try:
+                if number == siblings.number:
+                    return await super().connect(session_id, offer_sdp)
+                return await self._ask(number, session_id, offer_sdp)
+            except FullError as error:
+                refusal = error
+            except (OSError, msgspec.DecodeError):
+                continue  # it is dead, stuck or still starting
+        raise refusal
+
+    async def _ask(self, number: int, session_id: str, offer_sdp: str) -> str:
+        async with asyncio.timeout(_ANSWER_WITHIN_S):
+            reader, writer = await asyncio.open_unix_connection(self._siblings.socket(number))
+            with contextlib.closing(writer):
+                writer.write(encode((session_id, offer_sdp, time.monotonic() + _START_WITHIN_S)))
+                writer.write_eof()
+                error, text = decode(await reader.read(), tuple[int | None, str])
+        if error is not None:
+            raise _ERRORS[error](text)
+        return text
+
+    async def _answer(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        with contextlib.closing(writer), contextlib.suppress(OSError, msgspec.DecodeError):
+            session_id, offer_sdp, until_s = decode(await reader.read(), tuple[str, str, float])
+            if time.monotonic() > until_s:
+                return  # another process has it by now, and a late answer would oust that one
+            try:
+                writer.write(encode((None, await super().connect(session_id, offer_sdp))))
+            except _ERRORS as error:
+                kind = next(at for at, each in enumerate(_ERRORS) if isinstance(error, each))
+                writer.write(encode((kind, str(error))))
