@@ -46,7 +46,7 @@ class Evaluation(msgspec.Struct, frozen=True):
             )
         if broken := [p for p in self.presentations if p.unreadable]:
             found.append(
-                f"Could not read {counted(len(broken), 'clip')}, which the rates leave out. "
+                f"Could not read {counted(len(broken), 'clip')}, counted as no decision. "
                 f"The first: {broken[0].reason}"
             )
         return found

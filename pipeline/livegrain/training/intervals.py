@@ -91,7 +91,7 @@ def estimates(samples: Mapping[str, Sample], seed: int = 0) -> dict[str, Estimat
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", RuntimeWarning)  # a resample may lack a label
         for name, draws in _bootstrap(live, attack, kinds, seed).items():
-            low, high = np.nanquantile(draws, [tail, 1 - tail]).tolist()
+            low, high = np.nanquantile(draws, [tail, 1 - tail]).clip(0, 1).tolist()
             seen = found[name]
             found[name] = Estimate(seen.value, min(seen.low, low), max(seen.high, high))
     hter = found["hter"]

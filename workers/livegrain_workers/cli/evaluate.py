@@ -7,6 +7,7 @@ report is still written, and the exit status is 1.
 """
 
 import argparse
+import math
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -156,16 +157,26 @@ def _train_and_test(by_fold: "dict[str, list[Clip]]", args: argparse.Namespace) 
 
 
 def _print(evaluation: "Evaluation", summary: "Summary") -> None:
+    from livegrain.training.metrics import percent
+
     print(f"{evaluation.method}. {evaluation.design}\n\nPer video:")
     estimates, use = summary.video.estimates, summary.continuous
     print_rates(summary.video.rates, eer=estimates["eer"].value, auc=estimates["auc"].value)
+    ranges = [
+        f"{name.upper()} {percent(found.low)} to {percent(found.high)}"
+        for name in ("bpcer", "apcer", "acer")
+        if not math.isnan((found := estimates[name]).value)
+    ]
+    if ranges:
+        print(f"95% intervals: {', '.join(ranges)}")
     if use.live_s or use.attack_clips:
-        print("\nAs live sessions:")
+        print("\nAs live sessions, on the clips that are long enough:")
     if use.live_s:
+        hourly = use.false_alarms_per_hour
         print(
-            f"False alarms: {use.false_alarms} in {use.live_s:,.0f} s, "
-            f"or {use.false_alarms_per_hour.value:,.1f} an hour"
+            f"False alarms: {use.false_alarms} in {use.live_s:,.0f} s, or {hourly.value:,.1f} an "
+            f"hour (95% interval {hourly.low:,.1f} to {hourly.high:,.1f})"
         )
     if (delay := use.time_to_detect).trials:
-        median = f", in a median of {delay.median_s:.1f} s" if delay.median_s >= 0 else ""
+        median = "" if math.isnan(delay.median_s) else f", in a median of {delay.median_s:.1f} s"
         print(f"Attacks detected: {delay.reached} of {delay.trials}{median}")
