@@ -8,7 +8,7 @@ CORPUS ?= ../shared/corpus
 LOCK := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
 	--no-emit-package torch pyproject.toml
 
-.PHONY: run test lint setup bench lock
+.PHONY: run test lint setup bench model lock
 
 run: setup
 	$(BIN)/livegrain serve $(ARGS)
@@ -26,6 +26,9 @@ lint: .venv/dev
 bench: setup .venv/dev
 	scripts/install-programs redis-server
 	$(BIN)/python -m benchmarks $(ARGS)
+
+model: setup .venv/dev
+	$(BIN)/python -m benchmarks.model_card --corpus $(CORPUS)
 
 setup: .venv/product
 	$(BIN)/livegrain prepare

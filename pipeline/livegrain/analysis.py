@@ -11,7 +11,7 @@ from livegrain.errors import InputError
 from livegrain.faces.detector import FaceDetector
 from livegrain.faces.matcher import Matcher
 from livegrain.faces.observer import Observer
-from livegrain.faces.portrait import reference_portrait
+from livegrain.faces.portrait import MAX_PHOTO_BYTES, reference_portrait
 from livegrain.features.frame import burst_features
 from livegrain.messages import Burst, Observation
 from livegrain.models.model import Model, load_model
@@ -38,11 +38,11 @@ class Reference:
 
     def __init__(self, photo: str | Path, matcher_dir: Path | None = None) -> None:
         try:
-            portrait = reference_portrait(Path(photo).read_bytes(), _detector())
+            with Path(photo).open("rb") as file:
+                data = file.read(MAX_PHOTO_BYTES + 1)
         except OSError as error:
             raise InputError(f"{photo}: cannot read the photo: {error.strerror}") from error
-        except InputError as error:
-            raise InputError(f"{photo}: {error}") from error
+        portrait = reference_portrait(data, _detector(), str(photo))
         self.matcher = Matcher(matcher_dir or _folder("LIVEGRAIN_MATCHER_DIR"))
         self.template = self.matcher.embed(portrait).tobytes()
 

@@ -3,18 +3,21 @@
 import math
 import statistics
 from collections import Counter
+from collections.abc import Iterable
 from typing import Literal
 
 import msgspec
 
 from livegrain.identity import Identity
-from livegrain.messages import State, Wants
+from livegrain.messages import Problem, State, Wants
 from livegrain.rules import step
 from livegrain.session import Connect, Event, Observed, Options, Session, Tick
 from livegrain.timeline import Change, Span, spans
 from livegrain.verdict import wants
 from livegrain.voting import VoteRule, majority
 from livegrain.windows import Vote
+
+_REPEATS = {Problem.FROZEN, Problem.LOOPING}
 
 
 class Analysis(msgspec.Struct, frozen=True):
@@ -66,7 +69,12 @@ class Replay:
         if not votes:
             return Analysis(path, "inconclusive", None, _obstacle(timeline), timeline, votes)
         score = statistics.median(vote.score for vote in votes)
+        # The windows before a still or a loop was caught are no evidence of a person.
+        repeats = [span for span in timeline if _REPEATS.intersection(span.reasons)]
+        faked = _lasted_s(repeats) > _lasted_s(s for s in timeline if s.state is State.LIVE)
         match majority((vote.ballot for vote in votes), len(votes)):
+            case State.LIVE if faked:
+                return Analysis(path, "inconclusive", score, _obstacle(repeats), timeline, votes)
             case State.LIVE:
                 return Analysis(path, "live", score, "live_majority", timeline, votes)
             case State.SPOOF:
@@ -76,6 +84,10 @@ class Replay:
     def _step(self, event: Event) -> None:
         self.session, changes = step(self.session, event, self._now_s)
         self._changes += changes
+
+
+def _lasted_s(timeline: Iterable[Span]) -> float:
+    return sum(span.end_s - span.start_s for span in timeline)
 
 
 def _obstacle(timeline: list[Span]) -> str:
