@@ -1,6 +1,7 @@
 """Runs roles in this process, or in several that share one HTTP port."""
 
 import contextlib
+import gc
 import logging
 import multiprocessing
 import os
@@ -64,6 +65,7 @@ def _run(
     on_ready: Callable[[], None],
     siblings: Siblings | None = None,
 ) -> None:
+    gc.disable()  # until the node is ready: collecting during the imports costs most of a second
     from livegrain_workers.node import run_node
 
     uvloop.run(run_node(settings, roles, listener, on_ready, siblings))

@@ -121,6 +121,7 @@ async def run_node(
                 app = FastAPI(routes=probes.routes, openapi_url=None)
             await stack.enter_async_context(serving(app, listener, settings))
         gc.freeze()  # or each full collection walks all of torch while video waits
+        gc.enable()
         node.loops.start("roster", node.roster.report, REPORT_EVERY_S)
 
         signals: asyncio.Queue[signal.Signals] = asyncio.Queue()
