@@ -22,7 +22,8 @@ def ingest(request, corpus):
 
 @pytest.fixture(scope="module")
 def attack_browser(playwright, cameras, corpus):
-    take = footage.clip(corpus / "s09/replay-01.mp4", fps=15)
+    # Every frame at 15 fps is slow motion, which puts off the moment when the loop shows.
+    take = list(footage.timed(footage.clip(corpus / "s04/replay-01.mp4"), 15))
     with chromium(playwright, cameras("attack", round_trip(take))) as launched:
         yield launched
 

@@ -26,9 +26,9 @@ async function refresh() {
 }
 
 function show(questions) {
-  why.textContent = hasSession()
-    ? "The exam is locked. Look at the camera. If you were away, enter your passcode again."
-    : "Enter your passcode to begin.";
+  const waiting = hasSession() && camera.state !== "live";
+  const advice = waiting ? "Look at the camera." : "Enter your passcode.";
+  why.textContent = `The exam is locked. ${advice}`;
   if (lock.hidden === Boolean(questions)) return;
   lock.hidden = Boolean(questions);
   const item = (textContent) => Object.assign(document.createElement("li"), { textContent });

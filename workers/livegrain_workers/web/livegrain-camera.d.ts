@@ -1,13 +1,7 @@
 // Types for /livegrain-camera.js. Nothing here is proof for a backend, which asks the server.
 
 export type Phase =
-  | "idle"
-  | "starting"
-  | "connecting"
-  | "running"
-  | "reconnecting"
-  | "ended"
-  | "failed";
+  "idle" | "starting" | "connecting" | "running" | "reconnecting" | "ended" | "failed";
 
 export type State =
   | "pending"

@@ -41,7 +41,7 @@ export class Api {
       const signal = AbortSignal.any([stopped, silence.signal]);
       const response = await this.#fetch("events", { signal });
       const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-      for (let rest = ""; ; ) {
+      for (let rest = ""; ;) {
         const { value, done } = await reader.read().catch(unreachable);
         if (done) unreachable();
         const lines = (rest + value).split("\n");

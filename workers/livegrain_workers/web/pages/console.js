@@ -36,7 +36,10 @@ async function refresh() {
   byId("sign-in").hidden = Boolean(key);
   byId("sign-out").hidden = !key;
   if (!key) return byId("key").focus();
-  byId("board").classList.toggle("outdated", document.hidden || Boolean(byId("problem").textContent));
+  byId("board").classList.toggle(
+    "outdated",
+    document.hidden || Boolean(byId("problem").textContent),
+  );
   if (document.hidden) return;
 
   const ask = (path) => get(path, key, signal);

@@ -1,0 +1,42 @@
+"""The wait for a first verdict, as the demo page in Chromium sees it."""
+
+import statistics
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+from benchmarks.bench import Bench
+from benchmarks.table import Row, under
+from tests.support import footage
+from tests.support.browser import chromium, start_demo
+from tests.support.server import serve
+
+TARGET_S = 3.0
+STOPWATCH = """
+window.waitedS = new Promise((resolve) => addEventListener("livegrain-change", ({ detail }) => {
+  if (!["live", "spoof"].includes(detail.state)) return;
+  const offer = performance.getEntriesByType("resource").find((e) => e.name.endsWith("/offer"));
+  resolve((performance.now() - offer.startTime) / 1000);
+}));"""
+
+
+def rows(bench: Bench) -> Iterator[Row]:
+    waits_s = []
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        serve() as server,
+        sync_playwright() as playwright,
+    ):
+        for take in bench.takes:
+            camera = footage.write_y4m(Path(folder) / "take.y4m", bench.frames(take, 15))
+            with chromium(playwright, camera) as browser:
+                for _ in range(1 if bench.quick else 3):
+                    with browser.new_page() as page:
+                        page.add_init_script(STOPWATCH)
+                        start_demo(page, server.url)
+                        waits_s.append(page.wait_for_function("() => waitedS").json_value())
+    measure = "offer to first verdict on the page, Chromium"
+    yield under(f"{measure}, median of {len(waits_s)}", statistics.median(waits_s), TARGET_S, "s")
+    yield under(f"{measure}, slowest", max(waits_s), TARGET_S, "s")
