@@ -23,7 +23,7 @@ GROUPS = {
     "calls": "calls:rows",
     "extras": "extras:rows",
 }
-ON_REQUEST = {"capacity": "serving:own_rows"}
+ON_REQUEST = {"capacity": "serving:own_rows", "browser": "browser:rows"}
 
 
 def _arguments() -> argparse.Namespace:

@@ -71,7 +71,7 @@ def analyze_rows(bench: Bench) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         lap, long = Path(folder, "lap.mp4"), Path(folder, "long.mp4")
         write_video(lap, back_and_forth(frames, 2 * TAKE_S - 0.03))
-        laps = 4 if bench.quick else 30
+        laps = 4 if bench.quick else 20
         _repeat(lap, laps, long)
         for path, seconds in ((lap, 2 * TAKE_S), (long, 2 * TAKE_S * laps)):
             ours_s = _run(*COMMAND, "analyze", path)

@@ -12,14 +12,13 @@ from livegrain.errors import UnavailableError
 from livegrain_workers.player.feed import Feed, Recording
 
 LOAD = 0.8
-SETTLE_S = 4.0
 PROBE_S = 4.0
-# Real sessions are not in step. No multiple of this is near a whole number of bursts.
-STAGGER_S = 0.203
 
 
 class System(Protocol):
     pids: Sequence[int]
+    stagger_s: float  # between two arrivals
+    settle_s: float  # until a new session costs what an old one does
 
     async def play(self, feed: Feed) -> None: ...
 
@@ -56,10 +55,12 @@ class Load:
         self._tasks: list[asyncio.Task[None]] = []
 
     async def grow_to(self, sessions: int) -> None:
+        if len(self._tasks) >= sessions:
+            return
         while len(self._tasks) < sessions:
             self._tasks.append(asyncio.create_task(self._play(next(self._recordings))))
-            await asyncio.sleep(STAGGER_S)
-        await asyncio.sleep(SETTLE_S)
+            await asyncio.sleep(self._system.stagger_s)
+        await asyncio.sleep(self._system.settle_s)
 
     async def sample(self, window_s: float) -> Sample:
         system = self._system
@@ -85,8 +86,7 @@ class Load:
         await self.grow_to(int(LOAD * probe.per_core))
         if len(self._tasks) > first:
             latest = await self.sample(PROBE_S)
-        if int(LOAD * latest.per_core) > len(self._tasks):
-            await self.grow_to(int(LOAD * latest.per_core))
+        await self.grow_to(int(LOAD * latest.per_core))
         return probe, await self.sample(window_s)
 
     async def stop(self) -> None:

@@ -24,8 +24,9 @@ from livegrain_workers.streams import BurstStream
 from tests.support.redis import RedisServer, redis_server
 from tests.support.server import Process, workers
 
-# As many as one worker clears before they are too old to be scored.
-BURSTS = {"lbp": 480, "inference": 160}
+# Workers drop bursts over 3 s old, and one worker takes longer than that over these.
+BURSTS = {"lbp": 800, "inference": 200}
+DATED_AHEAD_S = 5.0
 SESSIONS = 40
 
 
@@ -48,7 +49,7 @@ async def _fill(url: str, role: str, bundle: Bundle, bursts: Sequence[Burst]) ->
             # Sessions are out of step, so wide crops are spread through the stream.
             index, number = divmod(count, SESSIONS)
             burst = bursts[(index + number) % len(bursts)]
-            stamp = sessions[number].stamp(broker.clock() + 0.4)
+            stamp = sessions[number].stamp(broker.clock() + DATED_AHEAD_S)
             await stream.send(replace(burst, stamp=stamp, index=index, context_index=0))
 
 
@@ -78,6 +79,7 @@ def _rate(
         each.process.send_signal(signal.SIGSTOP)
     uvloop.run(_fill(redis.url, role, bundle, bursts))
     (key,) = redis.client.scan_iter("*crops*" if role == "lbp" else "*vectors*")
+    redis.client.expire(key, 60)
     started_s = time.perf_counter()
     for each in running:
         each.process.send_signal(signal.SIGCONT)
@@ -101,7 +103,7 @@ def rows(bench: Bench) -> Iterator[Row]:
             rates = []
             for _ in range(2):
                 running += stack.enter_context(workers(redis.url, role))
-                trials = range(2 if bench.quick else 5)
+                trials = range(1 if bench.quick else 3)
                 rates.append(
                     statistics.median(_rate(redis, running, role, bundle, bursts) for _ in trials)
                 )

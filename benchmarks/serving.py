@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import uvloop
 
 from benchmarks.bench import CORES, Bench, Stream, on_core
-from benchmarks.load import Load, Sample, System
+from benchmarks.load import PROBE_S, Load, Sample, System
 from benchmarks.systems import Product, baseline, product
 from benchmarks.table import Row, at_least, at_most, under
 
@@ -23,11 +23,13 @@ def _fill(
     bench: Bench, name: str, system: System, stream: Stream, first: int
 ) -> tuple[Sample, Sample]:
     recordings = bench.recordings(stream)
+    # Only the product's cost depends on what the picture shows, and needs a whole lap.
+    window_s = bench.window_s if isinstance(system, Product) else PROBE_S * 1.5
 
     async def run() -> tuple[Sample, Sample]:
         load = Load(system, recordings)
         try:
-            return await load.fill(first, bench.window_s)
+            return await load.fill(first, window_s)
         finally:
             await load.stop()
 

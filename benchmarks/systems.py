@@ -42,6 +42,9 @@ class Watched:
 
 
 class Product:
+    stagger_s = 0.618 * HOP_S  # the golden ratio spreads any number of sessions evenly over a hop
+    settle_s = 3.0
+
     def __init__(self, server: Process, pids: list[int]) -> None:
         self.server = server
         self.pids = pids
@@ -99,6 +102,9 @@ def product(*, on_redis: bool = False, **settings: object) -> Iterator[Product]:
 
 
 class Baseline:
+    stagger_s = 0.073
+    settle_s = 1.0
+
     def __init__(self, pid: int, port: int, fps: float, judges: bool) -> None:
         self.pids = [pid]
         self._url = f"http://127.0.0.1:{port}"
