@@ -45,14 +45,16 @@ def run(args: argparse.Namespace) -> int:
 
     facts = bundle.info.provenance
     train, dev = (counted(sum(facts[side]["clips"].values()), "clip") for side in ("train", "dev"))
-    error, unit = facts["dev_window_eer"], "window"
+    source = f"{dev} set aside. Their error of {facts['dev_window_eer']:.1%} a window"
     if context := facts.get("context"):
-        train, dev = counted(context["clips"], "clip"), counted(context["held_out_clips"], "clip")
-        error, unit = context["held_out_eer"], "wide crop"
+        train, tested = (counted(context[key], "clip") for key in ("clips", "held_out_clips"))
+        source = (
+            f"{tested}, each scored by a fit that left it out. "
+            f"Their error of {context['held_out_eer']:.1%} a wide crop"
+        )
     print(f"Wrote {output}: {bundle.version}, fitted on {train}.")
     print(
-        f"Threshold {bundle.info.rule.threshold:.4g}, from {dev} set aside. "
-        f"Their error of {error:.1%} a {unit} is optimistic; "
+        f"Threshold {bundle.info.rule.threshold:.4g}, from {source} is optimistic; "
         "measure the model on other clips with `livegrain evaluate`."
     )
     return 1 if facts["unreadable_clips"] else 0
