@@ -20,7 +20,7 @@ from tests.support.redis import redis_server
 from tests.support.server import serve
 from tests.support.sface import sface_folder
 
-TAKE, SAME_PERSON, OTHER_PERSON = "long/s01-1.mp4", "s01/live-01.mp4", "s04/live-01.mp4"
+TAKE, SAME_PERSON, OTHER_PERSON = "long/s01-1.mp4", "s01/live-01.mp4", "s04/live-03.mp4"
 
 
 def photo(frame):

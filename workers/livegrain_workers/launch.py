@@ -82,6 +82,7 @@ def _child(
         wait([parent])  # readable only once the other end is closed
         os.kill(os.getpid(), signal.SIGTERM)
 
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # until the node takes it over
     os.setpgrp()  # signals come once, from the parent, and not from the terminal as well
     threading.Thread(target=stop_with_parent, daemon=True).start()
     configure_logging(settings.log_level)
@@ -109,7 +110,7 @@ def _supervise(
     """Starts `count` processes, replaces any that dies, and passes a stop signal on."""
     spawn = multiprocessing.get_context("spawn")
     children: dict[int, tuple[BaseProcess, Connection]] = {}
-    stop_signal = signal.SIGINT
+    stop_signal = signal.SIGTERM  # which ends a process that is still starting without a word
 
     def start(number: int) -> None:
         own = settings.model_copy(
@@ -123,8 +124,6 @@ def _supervise(
         children[number] = child, ours
 
     def terminate(*_: object) -> None:
-        nonlocal stop_signal
-        stop_signal = signal.SIGTERM
         raise SystemExit
 
     signal.signal(signal.SIGTERM, terminate)
@@ -148,7 +147,7 @@ def _supervise(
                     forget_gauges(folder, child.pid)
                     start(number)
     except KeyboardInterrupt:
-        pass
+        stop_signal = signal.SIGINT
     finally:
         for child, _ in children.values():
             if child.pid and child.is_alive():

@@ -5,6 +5,7 @@ Exits with 1 if a file could not be read, after judging the others.
 
 import argparse
 import json
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -52,8 +53,14 @@ def _analyze(path: str, model: "Model", reference: "Reference | None") -> "Analy
     from livegrain.video import duration_s
 
     total_s = duration_s(Path(path))
+    pause_s = 0.5 if sys.stderr.isatty() else 30  # a log keeps every redrawn line
     with tqdm(
-        desc=Path(path).name, total=total_s and round(total_s), unit="s", delay=2, leave=False
+        desc=Path(path).name,
+        total=total_s and round(total_s),
+        unit="s",
+        delay=pause_s,
+        mininterval=pause_s,
+        leave=False,
     ) as bar:
         return analyze(
             path,
