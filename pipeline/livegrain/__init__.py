@@ -7,11 +7,12 @@ from livegrain.errors import InputError, LivegrainError, SetupError, Unavailable
 
 if TYPE_CHECKING:
     from livegrain.analysis import Analysis, analyze
-    from livegrain.client import Client
+    from livegrain.client import ApiError, Client
     from livegrain.features.frame import frame_features
 
 __all__ = [
     "Analysis",
+    "ApiError",
     "Client",
     "InputError",
     "LivegrainError",
@@ -25,6 +26,7 @@ __all__ = [
 _HOMES = {
     "Analysis": "livegrain.analysis",
     "analyze": "livegrain.analysis",
+    "ApiError": "livegrain.client",
     "Client": "livegrain.client",
     "frame_features": "livegrain.features.frame",
 }

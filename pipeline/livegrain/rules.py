@@ -114,7 +114,7 @@ def _confirm(session: Session, breaks: int, now_s: float) -> Session:
         raise ConflictError(f"the latest break is {identity.breaks}, not {breaks}")
     if session.options.match and not identity.ever_matched:
         raise ConflictError("the face has not been matched yet")
-    return replace(session, identity=identity.vouched_for())
+    return replace(session, identity=identity.vouched_for(), challenge_owed=False)
 
 
 def _restart(session: Session, stamp: Stamp) -> Session:
@@ -184,8 +184,14 @@ def _with_challenge(session: Session, challenge: challenges.Challenge, now_s: fl
     """Stores the outcome so far of the challenge that was running."""
     if challenge.status == "running":
         return replace(session, challenge=challenge)
-    failures = session.challenge_failures + (challenge.status == "failed")
-    return replace(session, challenge=challenge, challenge_s=now_s, challenge_failures=failures)
+    failed = challenge.status == "failed"
+    return replace(
+        session,
+        challenge=challenge,
+        challenge_s=now_s,
+        challenge_failures=session.challenge_failures + failed,
+        challenge_owed=failed,
+    )
 
 
 def _end(

@@ -55,6 +55,7 @@ class Session(msgspec.Struct, frozen=True, omit_defaults=True):
     challenge: Challenge | None = None
     challenge_s: float = 0.0  # when its status last changed
     challenge_failures: int = 0
+    challenge_owed: bool = False  # one has failed, and nothing has answered for it since
     failed: bool = False  # counts once against the caller's reference
     ending: Ending | None = None
     shown: Change | None = None  # the newest entry of the timeline

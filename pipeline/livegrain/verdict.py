@@ -67,6 +67,8 @@ def verdict(session: Session, now_s: float) -> Verdict:
             reasons.append("not_matched")
         if options.challenge and not session.challenge_passed:
             reasons.append("challenge_required")
+        elif session.challenge_owed:
+            reasons.append("challenge_failed")
     authenticated = seen.state is State.LIVE and identity.known and not reasons
     return Verdict(seen.state, authenticated, tuple(dict.fromkeys(reasons)), seen.hint)
 

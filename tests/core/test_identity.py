@@ -95,6 +95,20 @@ def test_a_spoof_fails_a_challenge():
     assert (driver.session.challenge.status, driver.session.challenge.reason) == ("failed", "spoof")
 
 
+@pytest.mark.parametrize("answer", ["challenge", "confirmation"])
+def test_a_failed_challenge_withholds_authenticated_until_it_is_answered(answer):
+    driver = Driver()
+    driver.go_live()
+    assert driver.send(StartChallenge(1)).authenticated
+    assert driver.windows(*[LIVE] * 10).reasons == ("challenge_failed",)
+    if answer == "challenge":
+        assert not driver.send(StartChallenge(2)).authenticated
+        obey(driver)
+    else:
+        driver.send(Confirm(0))
+    assert driver.verdict.authenticated
+
+
 def test_a_break_fails_a_running_challenge_and_voids_a_passed_one():
     driver = Driver()
     driver.go_live()
