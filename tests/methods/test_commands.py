@@ -101,6 +101,7 @@ def test_bad_clips_are_named_and_the_rest_train(run, manifest, tmp_path, caplog)
 @pytest.mark.parametrize(
     ("name", "options", "words"),
     [
+        ("train", "--classifier lda", "fused has no setting classifier"),
         ("train", "--method resnet", "no method 'resnet'"),
         ("train", "--points 65", "from 4 to 64"),
         ("train", "--radius 64", "under half the crop"),

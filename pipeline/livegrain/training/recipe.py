@@ -28,7 +28,6 @@ METHODS = {
     **dict.fromkeys(("lbp", "tlbp", "dlbp", "mlbp"), (*_COMMON, "classifier", "per_block")),
     "maatta": (*_COMMON, "classifier"),
 }
-DEFAULT_METHOD = "ct-lstm"
 
 
 class Recipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -67,7 +66,7 @@ class Recipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return {name: flat[name] for name in ("method", *METHODS[self.method])}
 
 
-def make_recipe(method: str = DEFAULT_METHOD, **settings: Any) -> Recipe:
+def make_recipe(method: str = "fused", **settings: Any) -> Recipe:
     """`settings` are fields of `Recipe` or of `FeatureSpec`. The rest follow the method's paper."""
     if method not in METHODS:
         raise InputError(f"there is no method {method!r}; use one of {', '.join(METHODS)}")

@@ -10,18 +10,21 @@ from livegrain.training.clips import Clip
 from livegrain.training.evaluation import Evaluation, cross_validate
 from livegrain.training.extraction import Extraction, fill_cache
 from livegrain.training.fitting import fit
-from livegrain.training.recipe import DEFAULT_METHOD, METHODS, Recipe, make_recipe
+from livegrain.training.recipe import METHODS, Recipe, make_recipe
 from livegrain.training.splits import GroupBy, folds
 from livegrain.training.studies import Settings
 
 
 def recipes_of(study: Sequence[Settings], base: Settings) -> list[Recipe]:
-    """A row that names its own method takes from `base` only what that method has."""
+    """The studies are the papers', so the method is C&T-LSTM unless one is named.
+
+    A row that names its own method takes from `base` only what that method has.
+    """
     recipes = []
     for row in study:
         known = METHODS.get(row["method"], ()) if "method" in row else base
         kept = {name: value for name, value in base.items() if name in known}
-        recipes.append(make_recipe(**{"method": DEFAULT_METHOD} | kept | row))
+        recipes.append(make_recipe(**{"method": "ct-lstm"} | kept | row))
     return recipes
 
 

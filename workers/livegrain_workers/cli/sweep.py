@@ -1,7 +1,8 @@
 """Compare settings by cross-validation, as in the papers' grid search and ablations.
 
 Each study changes some settings of the recipe that the other options give, and prints one table.
-Clips of a test split are never read. The best row's figure is optimistic, because it was chosen.
+Here the method is ct-lstm unless one is named. Clips of a test split are never read. The best
+row's figure is optimistic, because it was chosen.
 """
 
 import argparse

@@ -1,9 +1,9 @@
 """Train a model on labelled clips.
 
-The threshold is the equal error point of the dev split, or of about a quarter of the clips, set
-aside by whole sites or subjects. `--method fused` makes a model like the shipped default, which is
-far better on new cameras; it sets every clip aside in turn. A clip that cannot be read is named
-and left out; the model is still written, and the exit status is 1.
+The default method, fused, makes a model like the shipped one. The others are the papers', and do
+far worse on new cameras. A threshold is always chosen on clips that the scorer was not fitted on.
+A clip that cannot be read is named and left out; the model is still written, and the exit status
+is 1.
 """
 
 import argparse
