@@ -25,7 +25,8 @@ _GROUP = "workers"
 _CLOCK_SYNC_S = 1.0
 
 _CREATE_STREAM = """
-redis.pcall('XGROUP', 'CREATE', KEYS[1], ARGV[1], '0', 'MKSTREAM')
+local made = redis.pcall('XGROUP', 'CREATE', KEYS[1], ARGV[1], '0', 'MKSTREAM')
+if made.err and not string.find(made.err, 'BUSYGROUP') then return made end
 if redis.call('PTTL', KEYS[1]) < 0 then redis.call('PEXPIRE', KEYS[1], ARGV[2]) end
 """
 _SWAP = """
@@ -154,12 +155,12 @@ class RedisBroker:
 
     async def read(self, stream: str, count: int, block_s: float) -> list[bytes]:
         key = _spread_key(stream)
+        command = ["XREADGROUP", "GROUP", _GROUP, "any", "COUNT", count, "BLOCK", _ms(block_s)]
+        command += ["NOACK", "STREAMS", key, ">"]
         for _ in range(2):
             with self._reaching():
                 try:
-                    reply = await self._redis.xreadgroup(
-                        _GROUP, "any", {key: ">"}, count, _ms(block_s), noack=True
-                    )
+                    reply = await self._redis.execute_command(*command, **self._route(key))
                     return [fields[b"m"] for _, entries in reply or () for _, fields in entries]
                 except ResponseError as error:  # an idle stream expires, with its group
                     if not any(word in str(error) for word in ("NOGROUP", "UNBLOCKED")):
@@ -218,6 +219,11 @@ class RedisBroker:
             return [
                 member.decode() for member in await self._redis.zrange(_spread_key(agenda), 0, -1)
             ]
+
+    def _route(self, key: str) -> dict[str, Any]:
+        """Or else the cluster client asks one node where a stream's key is, before every read."""
+        cluster = isinstance(self._redis, RedisCluster)
+        return {"target_nodes": self._redis.get_node_from_key(key)} if cluster else {}
 
     async def _run(self, script: str, keys: list[str], *args: bytes | str | float) -> Any:
         with self._reaching():
