@@ -23,7 +23,12 @@ GROUPS = {
     "calls": "calls:rows",
     "extras": "extras:rows",
 }
-ON_REQUEST = {"capacity": "serving:own_rows", "browser": "browser:rows"}
+ON_REQUEST = {
+    "capacity": "serving:own_rows",
+    "browser": "browser:rows",
+    "recovery": "recovery:rows",
+    "redis": "redis_node:rows",
+}
 
 
 def _arguments() -> argparse.Namespace:

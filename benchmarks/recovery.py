@@ -1,0 +1,106 @@
+"""How long sessions take to be `live` again, by new video, after a process is killed."""
+
+import os
+import signal
+import statistics
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+from benchmarks.bench import Bench, Stream
+from benchmarks.table import Row
+from tests.support.browser import chromium, start_demo
+from tests.support.crowd import Crowd
+from tests.support.fleet import Fleet
+from tests.support.footage import back_and_forth, write_y4m
+from tests.support.redis import redis_server
+from tests.support.server import Process
+from tests.support.waiting import wait_until
+
+TARGET_S = 3.0
+SESSIONS = 3
+
+
+def _row(measure: str, waits_s: list[float], target_s: float | None = TARGET_S) -> Row:
+    figures = f"median {statistics.median(waits_s):.1f} s, slowest {max(waits_s):.1f} s"
+    target = {"target": f"under {target_s:g} s", "met": max(waits_s) < target_s} if target_s else {}
+    return Row(f"{measure}, {len(waits_s)} times", figures, **target)
+
+
+def _players(bench: Bench, tries: int) -> Iterator[Row]:
+    recordings = bench.recordings(Stream())
+
+    def admit() -> None:
+        for number in range(SESSIONS):
+            crowd.admit(recordings[number % len(recordings)])
+
+    def wait_s(since_s: float) -> float:
+        crowd.wait_for_verdicts()
+        return time.monotonic() - since_s
+
+    with Fleet({}) as fleet, Crowd(fleet.workers["ingest"]) as crowd:
+        admit()
+        for role in ("lbp", "inference", "ingest"):
+            waits_s = []
+            for _ in range(tries):
+                crowd.wait_for_verdicts()
+                holders = [each for each in fleet.workers[role] if each.url == crowd.genuine[0].url]
+                victim, killed_s = (holders or fleet.workers[role])[0], time.monotonic()
+                victim.kill()
+                crowd.reconnect(victim.url)
+                waits_s.append(wait_s(killed_s))
+                victim.start().wait_ready()
+            told = ", senders told at once" if role == "ingest" else ""
+            yield _row(f"live again after one of two {role} workers is killed{told}", waits_s)
+
+        waits_s = []
+        for _ in range(tries):
+            fleet.redis.kill()
+            crowd.dismiss()
+            fleet.redis.start()
+            started_s = time.monotonic()
+            admit()
+            waits_s.append(wait_s(started_s))
+        yield _row("new sessions live after Redis restarts", waits_s, None)
+        assert crowd.oracle.false_claims() == []
+
+
+def _browser(bench: Bench, tries: int) -> Row:
+    def holder() -> int | None:
+        listed = server.api.get("/v1/workers").json()["workers"]
+        holding = [worker for worker in listed if worker["sessions"]]
+        return len(listed) == 6 and len(holding) == 1 and int(holding[0]["id"].split("-")[-2])
+
+    waits_s = []
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        redis_server() as redis,
+        Process("serve", "--redis", redis.url, "--processes", "2") as server,
+        sync_playwright() as playwright,
+    ):
+        server.api.headers["connection"] = "close"
+        server.wait_ready()
+        frames = bench.frames(bench.takes[0], 15)
+        lap = back_and_forth(frames, 2 * frames[-1].time_s)
+        with chromium(playwright, write_y4m(Path(folder) / "take.y4m", lap)) as browser:
+            session = start_demo(browser.new_page(), server.url)
+            for number in range(tries):
+                wait_until(lambda n=number: server.output.count("ready: ") == 2 + n, "both", 180)
+                victim = wait_until(holder, "the session's process")
+                breaks = server.wait_for(session, state="live")["breaks"]
+                os.kill(victim, signal.SIGKILL)
+                killed_s = time.monotonic()
+                time.sleep(0.5)  # for its connections to close
+                wait_until(lambda b=breaks: server.read(session)["breaks"] > b, "a reconnection")
+                server.wait_for(session, state="live")
+                waits_s.append(time.monotonic() - killed_s)
+    return _row("live again in Chromium after the ingest process is killed", waits_s)
+
+
+def rows(bench: Bench) -> Iterator[Row]:
+    tries = 1 if bench.quick else 3
+    yield from _players(bench, tries)
+    yield _browser(bench, tries)

@@ -1,0 +1,138 @@
+"""What a session costs Redis.
+
+The workers' own code makes the calls, with messages of the real size, and only the picture
+processing is left out. So one core can stand in for more sessions than it could decode.
+"""
+
+import asyncio
+import contextlib
+import itertools
+import time
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+from msgspec.structs import replace
+
+from benchmarks.bench import Bench
+from benchmarks.table import Row
+from livegrain.broker import Broker, open_broker
+from livegrain.messages import Burst, State
+from livegrain.models.bundle import read_bundle
+from livegrain.rules import HISTORY_VOTES
+from livegrain.session import Connect, Session
+from livegrain.verdict import verdict
+from livegrain.windows import Vote
+from livegrain_workers.inference import InferenceWorker
+from livegrain_workers.keeper import KEEP_EVERY_S, visit_due_sessions
+from livegrain_workers.loops import Loops
+from livegrain_workers.matching import Matching
+from livegrain_workers.roster import Duty
+from livegrain_workers.settings import Settings
+from livegrain_workers.store import Store, new_session_id
+from livegrain_workers.streams import BurstStream
+from livegrain_workers.watcher import POLL_S, Watcher
+from tests.support.redis import redis_server
+
+SESSIONS_PER_INGEST = 20
+CONTEXT_EVERY = 3  # bursts
+WARM_UP_S = 6
+
+
+class Acceptor:
+    """Stands in for the model."""
+
+    bundle = read_bundle("default")
+
+    def score_texture(self, batch: np.ndarray) -> np.ndarray:
+        return np.full(len(batch), 100.1, np.float32)
+
+    score_context = score_texture
+
+
+class Traffic:
+    def __init__(self, broker: Broker, loops: Loops) -> None:
+        self._loops = loops
+        self.store = Store(broker, Settings())
+        self.ids: list[str] = []
+        capture = Acceptor.bundle.info.capture
+        self._features = spec = capture.features
+        self._faces = np.zeros((spec.burst_frames, spec.crop_px * 3 // 2, spec.crop_px), np.uint8)
+        self._wide = np.zeros((capture.context.size_px, capture.context.size_px, 3), np.uint8)
+        self._crops = BurstStream(broker, "crops", Acceptor.bundle)
+        self._vectors = BurstStream(broker, "vectors", Acceptor.bundle)
+
+    async def add_ingest(self) -> None:
+        """A process's worth of sessions, and a worker of each other role to serve them."""
+        store, loops = self.store, self._loops
+        watcher = Watcher(store.broker)
+        loops.start("watcher", watcher.poll, POLL_S)
+        loops.start("keeper", partial(visit_due_sessions, store), KEEP_EVERY_S)
+        self._crops.consume(loops, Duty("lbp"), self._pass_on)
+        inference = InferenceWorker(store.broker, store, Acceptor(), Matching(None))
+        self._vectors.consume(loops, Duty("inference"), inference.handle)
+        for _ in range(SESSIONS_PER_INGEST):
+            session = await self._open()
+            self.ids.append(session.id)
+            loops.start("camera", partial(self._film, session))
+            loops.start("page", partial(anext, watcher.follow(session.id)))
+            loops.start("backend", partial(store.get, session.id), 1)
+            await asyncio.sleep(0.03)
+
+    async def _open(self) -> Session:
+        """With a full history, as a session has after its first minute."""
+        bundle, now_s = Acceptor.bundle, self.store.broker.clock()
+        history = (Vote(1000, now_s, 1.1, True, 1.1, 1.1),) * HISTORY_VOTES
+        rule, id_ = bundle.info.rule, new_session_id(now_s)
+        await self.store.create(
+            Session(id_, bundle.version, rule, now_s, now_s + 600, history=history)
+        )
+        return await self.store.apply(id_, Connect(bundle.version, rule))
+
+    async def _film(self, session: Session) -> None:
+        hop_s, started_s = self._features.burst_frames / self._features.fps, time.monotonic()
+        for index in itertools.count():
+            since = index % CONTEXT_EVERY
+            stamp, wide = session.stamp(self.store.broker.clock()), None if since else self._wide
+            await self._crops.send(Burst(stamp, index, self._faces, wide, index - since))
+            await asyncio.sleep(started_s + (index + 1) * hop_s - time.monotonic())
+
+    async def _pass_on(self, bursts: list[Burst]) -> None:
+        vectors = np.zeros((self._features.burst_frames, self._features.values), np.float32)
+        for burst in bursts:
+            await self._vectors.send(replace(burst, frames=vectors))
+
+
+async def _measure(redis, ingests: int, window_s: float) -> list[Row]:
+    async with open_broker(redis.url) as broker, contextlib.AsyncExitStack() as stack:
+        loops = Loops()
+        stack.push_async_callback(loops.stop)
+        traffic = Traffic(broker, loops)
+        for _ in range(ingests):
+            await traffic.add_ingest()
+        await asyncio.sleep(WARM_UP_S)
+        before, started_s = redis.client.info(), time.monotonic()
+        await asyncio.sleep(window_s)
+        after, wall_s = redis.client.info(), time.monotonic() - started_s
+        sessions = [await traffic.store.get(id_) for id_ in traffic.ids]
+        live = sum(verdict(each, broker.clock()).state is State.LIVE for each in sessions)
+    count = len(sessions)
+    assert live == count, f"only {live} of {count} sessions were kept live: is the machine busy?"
+
+    def rate(*names: str) -> float:
+        return sum(after[name] - before[name] for name in names) / wall_s / count
+
+    cpu = rate("used_cpu_sys", "used_cpu_user")
+    network = [f"{8e-6 * rate(f'total_net_{way}_bytes'):.1f}" for way in ("input", "output")]
+    at = f"Redis with {count} sessions"
+    return [
+        Row(f"{at}: CPU a session-second", f"{1000 * cpu:.2f} ms, or {1 / cpu:.0f} a core"),
+        Row(f"{at}: Mbit/s a session, in and out", " and ".join(network)),
+        Row(f"{at}: memory a session", f"{after['used_memory'] / count / 1e6:.1f} MB"),
+    ]
+
+
+def rows(bench: Bench) -> Iterator[Row]:
+    for ingests in (2,) if bench.quick else (2, 5):
+        with redis_server() as redis:
+            yield from asyncio.run(_measure(redis, ingests, bench.window_s))
