@@ -69,3 +69,4 @@ def test_the_demos_challenge_prompts_a_turn_and_fails_a_recording(server, live_p
     expect(live_page.locator("[part=detail]")).to_contain_text(" of 8")
     expect(live_page.locator("[part=detail]")).to_have_text("The head turns were not confirmed.")
     assert server.read(session)["challenge"]["status"] == "failed"
+    expect(live_page.locator("#authenticated")).to_have_text("no")

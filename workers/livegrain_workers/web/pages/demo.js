@@ -10,6 +10,7 @@ const OFF = "Press Start. The server judges the video as it arrives, and stores 
 const AFTER_A_BREAK =
   "Live, but the face was lost for a while, so this could be someone else. A backend would " +
   "confirm the person now. Here, stop and start again.";
+const AFTER_A_FAILED_CHALLENGE = "Live, but not authenticated, because the challenge failed.";
 
 const byId = (id) => document.getElementById(id);
 const camera = document.querySelector("livegrain-camera");
@@ -37,8 +38,9 @@ async function toggle() {
 
 function meaningOf({ state, authenticated, result, mode, challenge }) {
   if (result) return "The check is over, and this is its result.";
-  const broken = state === "live" && !authenticated && mode === "continuous";
-  if (broken && [null, "passed"].includes(challenge)) return AFTER_A_BREAK;
+  if (state === "live" && !authenticated && mode === "continuous" && challenge !== "running") {
+    return challenge === "failed" ? AFTER_A_FAILED_CHALLENGE : AFTER_A_BREAK;
+  }
   return STATES[state]?.meaning ?? OFF;
 }
 
