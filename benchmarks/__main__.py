@@ -27,6 +27,7 @@ ON_REQUEST = {
     "capacity": "serving:own_rows",
     "browser": "browser:rows",
     "recovery": "recovery:rows",
+    "overload": "overload:rows",
     "redis": "redis_node:rows",
 }
 

@@ -53,7 +53,7 @@ class IngestWorker:
         )
         self.media = MediaServer(self.config, store.broker.clock)
         self._detector = FaceDetector()
-        self._admission = Admission(store.broker, settings.max_sessions)
+        self._admission = Admission(store.broker, bundle.version, settings.max_sessions)
         self._links: dict[str, Link] = {}
         self._arriving: list[str] = []
         self._tasks: set[asyncio.Task[None]] = set()
@@ -99,7 +99,9 @@ class IngestWorker:
         for state in State:
             metrics.SESSIONS.labels(state).set(states[state])
         metrics.LOAD.set(self._admission.load(len(self._links)))
-        await self._admission.measure()
+        await self._admission.measure(len(self._links))
+        for link in list(self._links.values())[self._admission.ceiling.sessions :]:
+            link.close("overloaded")  # the newest go, so that the others keep their verdicts
 
     async def drain(self, wait_s: float) -> None:
         """Refuses new peers, and gives those it holds `wait_s` to finish."""

@@ -1,0 +1,63 @@
+"""Offers one core twice the sessions that it is set to hold, and sees who keeps a verdict."""
+
+import asyncio
+import itertools
+from collections.abc import Iterator
+
+from benchmarks.bench import CORES, Bench, Stream, on_core
+from benchmarks.table import Row
+from livegrain.errors import UnavailableError
+from livegrain_workers.player.feed import Recording
+from livegrain_workers.player.session import Player, Update
+from livegrain_workers.settings import Settings
+from tests.support.server import Process, serve
+
+OFFERED = 2 * Settings.model_fields["max_sessions"].default
+SETTLE_S = 12
+
+
+async def _offer(server: Process, takes: list[Recording], every_s: float, window_s: float) -> Row:
+    states: dict[str, list[str]] = {}
+    failures: list[UnavailableError] = []
+    refused: set[str] = set()
+
+    def note(update: Update) -> None:
+        states.setdefault(update.session, []).append(update.state)
+
+    async def play(recording: Recording) -> None:
+        player = await Player.join(server.url, key=server.key)
+        for _ in range(2):  # as a page does, it connects again if it is dropped
+            try:
+                await player.play(recording.loop(), note)
+            except UnavailableError as error:
+                failures.append(error)
+                if "server_full" in str(error):
+                    refused.add(player.session)
+                    return
+
+    tasks = []
+    for recording in itertools.islice(itertools.cycle(takes), OFFERED):
+        tasks.append(asyncio.create_task(play(recording)))
+        await asyncio.sleep(every_s)
+    await asyncio.sleep(SETTLE_S)
+    states.clear()
+    await asyncio.sleep(window_s)
+    kept = sum(set(seen) == {"live"} for id_, seen in states.items() if id_ not in refused)
+    full, dropped = len(refused), len(failures) - len(refused)
+    for task in tasks:
+        task.cancel()
+    await asyncio.gather(*tasks, return_exceptions=True)
+    return Row(
+        f"{OFFERED} sessions offered to one core, {1 / every_s:g} a second",
+        f"{full} got 503, {dropped} of them after being dropped; "
+        f"{kept} of the other {OFFERED - full} stayed live",
+        target="all that are admitted stay live",
+        met=kept + full == OFFERED,
+    )
+
+
+def rows(bench: Bench) -> Iterator[Row]:
+    takes = bench.recordings(Stream())
+    for every_s in (0.1,) if bench.quick else (0.5, 0.1):
+        with on_core(CORES[0]), serve() as server, on_core(CORES[-1]):
+            yield asyncio.run(_offer(server, takes, every_s, bench.window_s))
