@@ -24,7 +24,7 @@ _ACTIONS: tuple[Action, ...] = ("left", "right", "centre")
 # A camera beside the screen sees an attentive face at an angle, so the first rest sets the centre.
 _FIRST_CENTRE_DEG = 20.0
 # The centre takes longest, because a turn from one side to the other passes through it.
-_REST_S: dict[Action, float] = {"left": 0.1, "right": 0.1, "centre": 0.8}
+_REST_S: dict[Action, float] = {"left": 0.1, "right": 0.1, "centre": 1.2}
 _MAX_POSE_GAP_S = 0.7
 _IN_FLIGHT_S = 0.5  # how long after its deadline a step waits for poses that were in time
 

@@ -64,10 +64,10 @@ def test_a_recording_of_a_pass_passes_no_other_challenge(seed):
     assert passed == [recorded]
 
 
-@pytest.mark.parametrize("pause_s", [0.0, 0.3, 0.7, 1.0, 2.0])
+@pytest.mark.parametrize("pause_s", [0.0, 0.7, 1.1, 1.4, 2.0])
 def test_shaking_the_head_at_any_rhythm_passes_one_challenge_at_most(pause_s):
     centre = [0.0] * round(15 * pause_s)
-    yaws = [0.0] * 15 + ([30.0] * 5 + centre + [-30.0] * 5 + centre) * 8
+    yaws = [0.0] * 25 + ([30.0] * 5 + centre + [-30.0] * 5 + centre) * 8
     poses = [Pose((n + 1) / 15, yaw) for n, yaw in enumerate(yaws)]
     assert sum(replay(each, poses).status == "passed" for each in every_challenge()) == 1
 
@@ -88,14 +88,14 @@ def test_poses_from_before_the_challenge_or_after_the_deadline_do_not_count():
 
 def test_one_stray_pose_is_not_a_turn():
     drawn = Challenge(("centre", "left"), deadline_s=STEP_S, seen_s=0.0)
-    poses = [Pose(n / 15, {20: -40.0, 25: 40.0}.get(n, 0.0)) for n in range(1, 30)]
+    poses = [Pose(n / 15, {25: -40.0, 30: 40.0}.get(n, 0.0)) for n in range(1, 35)]
     followed = replay(drawn, poses)
     assert (followed.status, followed.done) == ("running", 1)
 
 
 def test_repeated_poses_change_nothing():
     drawn = draw(random.Random(1), 0.0)
-    poses = play(drawn, obey)[1][:40]
+    poses = play(drawn, obey)[1][:50]
     once = replay(drawn, poses)
     assert once.done > 1
     assert advance(once, poses, poses[-1].at_s) == once

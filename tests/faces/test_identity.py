@@ -86,8 +86,10 @@ def test_a_turn_to_the_persons_own_left_is_positive(corpus):
         assert [pose.at_s for pose in poses] == sorted({pose.at_s for pose in poses})
 
 
-def test_a_tilted_photo_is_not_a_turned_head(still, box):
-    frames = (at(tilted(still, box, 4 * step - 56), step / 15) for step in range(29))
+@pytest.mark.parametrize("shear", [-0.04, 0, 0.04])
+def test_a_tilted_photo_is_not_a_turned_head(still, box, shear):
+    steps = [*range(9), *range(9, -10, -1)]
+    frames = (at(tilted(still, box, 6 * s, shear * s), n / 15) for n, s in enumerate(steps))
     yaws = [pose.yaw for pose in watch(frames, Wants(poses=True)).poses]
     assert len(yaws) > 15
-    assert np.ptp(yaws) < TURN_DEG
+    assert np.abs(np.subtract(yaws, yaws[0])).max() < TURN_DEG / 2

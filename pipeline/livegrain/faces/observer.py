@@ -30,7 +30,6 @@ from livegrain.video.sampler import Sampler
 
 _NO_EXTRAS = Wants()
 _REMINDER_S = 1.0
-_ABRUPT_LIKENESS = 0.6
 
 
 class Observer:
@@ -73,7 +72,7 @@ class Observer:
             seen.append(Poses(self._stamp, poses))
         if self._last_cropped and now.seconds_since(self._last_cropped) > GAP_S:
             self._interrupt()
-        elif track.likeness < _ABRUPT_LIKENESS or self._continuity.cut:
+        elif self._continuity.cut:
             self._schedule.interrupted()
         self._last_cropped = now
         self._crops.append(crop)

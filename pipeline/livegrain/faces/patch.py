@@ -26,12 +26,12 @@ def find_patch(frame: Frame, box: Box, patch: Floats) -> tuple[Box, float]:
     scores = cv2.matchTemplate(patch_at(frame, box, _REACH_PX), patch, cv2.TM_CCOEFF_NORMED)
     _, likeness, _, (column, row) = cv2.minMaxLoc(scores)
     step = box.side / PATCH_PX
-    x = box.x + (_peak(scores[row], column) - _REACH_PX) * step
-    y = box.y + (_peak(scores[:, column], row) - _REACH_PX) * step
+    x = box.x + (peak(scores[row], column) - _REACH_PX) * step
+    y = box.y + (peak(scores[:, column], row) - _REACH_PX) * step
     return Box(x, y, box.side), likeness
 
 
-def _peak(scores: np.ndarray, at: int) -> float:
+def peak(scores: np.ndarray, at: int) -> float:
     """The top of the parabola through the best score and its neighbours."""
     if not 0 < at < len(scores) - 1:
         return at

@@ -8,7 +8,7 @@ from livegrain.windows import MAX_CONTEXT_AGE_S
 _START_BURSTS = 4  # as many as the first verdict takes
 _CHANGE_BURSTS = 2  # whatever changed may not have come to rest in the first
 _AGE_MARGIN_S = 0.05
-_CHANGED_LOOKS = 6.0
+_CHANGED_LOOKS = 7.5
 
 
 class ContextSchedule:

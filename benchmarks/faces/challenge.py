@@ -1,0 +1,147 @@
+"""The challenge against real turns played in the order asked, recordings, and tilted stills."""
+
+import itertools
+import random
+from collections import Counter
+from functools import cache
+
+import numpy as np
+
+from benchmarks.faces.corpus import arguments, frames_of, name, one_per_person, report
+from livegrain import challenge
+from livegrain.faces.quality import turn_of
+from livegrain.messages import Wants
+from tests.support.effects import tilted
+from tests.support.footage import at, back_and_forth, period_s
+from tests.support.watching import detector, face_box, observer, watch
+
+POSES = Wants(poses=True)
+REACTION_S = 0.5
+# Turns are picked out by the detector's six points, which the verifier does not use.
+TURNED, FRONTAL = 0.3, 0.08
+
+
+def perform(positions, targets, step_s, seed):
+    """Runs one challenge. The player walks along `positions` to the target of each prompt."""
+    running, watching = challenge.draw(random.Random(seed), 0.0), observer()
+    here = goal = targets["centre"]
+    asked, asked_s = None, 0.0
+    for tick in itertools.count(1):
+        now_s = tick * step_s
+        if not (prompt := running.prompt(now_s)):
+            return running
+        if prompt.step != asked:
+            asked, asked_s = prompt.step, now_s
+        if now_s - asked_s >= REACTION_S:
+            goal = targets[prompt.action]
+        here += int(np.sign(goal - here))
+        poses = watch([at(positions(here), now_s)], POSES, watching).poses
+        running = challenge.advance(running, poses, now_s)
+
+
+def turns_in(frames) -> np.ndarray:
+    found = [detector().detect(frame) for frame in frames]
+    return np.array([turn_of(faces[0]) if faces else np.nan for faces in found])
+
+
+def sweep(turns):
+    """The frames at the ends and middle of the quickest turn from one side to the other."""
+    lefts, rights = np.flatnonzero(turns > TURNED), np.flatnonzero(turns < -TURNED)
+    if not (len(lefts) and len(rights)):
+        return None
+    left, right = min(itertools.product(lefts, rights), key=lambda ends: abs(ends[0] - ends[1]))
+    low, high = sorted((left, right))
+    onward = np.sign(left - right) * 2
+    left, right = np.clip((left + onward, right - onward), 0, len(turns) - 1)
+    return {"left": left, "right": right, "centre": low + np.nanargmin(abs(turns[low:high]))}
+
+
+def real_turns(clips, tries):
+    passed, reasons, single, people = {}, Counter(), {}, set()
+    for each in clips:
+        frames = frames_of(each)
+        if not np.any(abs(turns_in(frames[::7])) > TURNED):
+            continue
+        turns = np.repeat(turns_in(frames[::2]), 2)[: len(frames)]
+        yaws = {pose.at_s: pose.yaw for pose in watch(frames, POSES).poses}
+        rest = [
+            yaws[f.time_s]
+            for f, turn in zip(frames, turns, strict=True)
+            if abs(turn) < FRONTAL and f.time_s in yaws
+        ]
+        for sign in (1, -1):
+            for turned, run in itertools.groupby(
+                range(len(frames)), lambda i, s=sign, t=turns: s * t[i] > TURNED
+            ):
+                run = [frames[i].time_s for i in run]
+                if turned and rest and len(run) >= 4:
+                    far = [
+                        sign * (yaws[t] - np.median(rest)) >= challenge.TURN_DEG
+                        for t in run
+                        if t in yaws
+                    ]
+                    single[f"{name(each)}@{run[0]:.1f}"] = sum(far) >= 3
+        if targets := sweep(turns):
+            people.add(name(each))
+            for seed in range(tries):
+                ended = perform(frames.__getitem__, targets, period_s(frames), len(passed))
+                passed[f"{name(each)}#{seed}"] = ended.status == "passed"
+                reasons[ended.reason] += 1
+    report("single real turns read on the right side", single, False)
+    report(f"challenges passed with real turns from {len(people)} clips", passed, False)
+    print("reasons:", dict(reasons))
+
+
+def recordings(clips, draws):
+    passes = {}
+    for each in clips:
+        poses = watch(back_and_forth(frames_of(each), 25), POSES).poses
+        passes[name(each)] = 0
+        for seed in range(draws):
+            running = challenge.draw(random.Random(seed), 0.0)
+            for pose in poses:
+                running = challenge.advance(running, [pose], pose.at_s)
+                if running.status != "running":
+                    break
+            passes[name(each)] += running.status == "passed"
+    print(f"recordings: {sum(passes.values())} passes in {len(passes)} x {draws} challenges")
+
+
+def stills(clips):
+    passed, spans = {}, {}
+    for seed, each in enumerate(clips):
+        frame = frames_of(each, 0.1)[0]
+        box = face_box(frame)
+        for kind, shear in (("tilted", 0.0), ("sheared", 0.04), ("sheared back", -0.04)):
+
+            @cache
+            def position(step, frame=frame, box=box, shear=shear):
+                return tilted(frame, box, 6 * (step - 10), shear * (step - 10))
+
+            case = f"{name(each)}:{kind}"
+            steps = [*range(10, 20), *range(20, 0, -1)]
+            swept = watch((at(position(s), n / 15) for n, s in enumerate(steps)), POSES).poses
+            spans[case] = max((abs(pose.yaw - swept[0].yaw) for pose in swept), default=0)
+            # One that never reads as a turn cannot pass a single step.
+            targets = {"left": 19, "centre": 10, "right": 1}
+            passed[case] = spans[case] > challenge.CENTRE_DEG and (
+                perform(position, targets, 1 / 15, seed).status == "passed"
+            )
+    report("challenges passed by a warped still", passed, True)
+    one_side = {case: span >= challenge.TURN_DEG for case, span in spans.items()}
+    report("sweeps to 60 degrees each way that read as a turn", one_side, True)
+    print(f"yaw read: median {np.median([*spans.values()]):.1f}, most {max(spans.values()):.1f}")
+
+
+def main() -> None:
+    args = arguments(__doc__, tries=3, draws=300, parts="turns,stills,recordings")
+    if "turns" in args.parts:
+        real_turns(args.live + args.long, args.tries)
+    if "stills" in args.parts:
+        stills(one_per_person(args.live))
+    if "recordings" in args.parts:
+        recordings(args.long, args.draws)
+
+
+if __name__ == "__main__":
+    main()
