@@ -25,11 +25,8 @@ def perform(positions, targets, step_s, seed):
     """Runs one challenge. The player walks along `positions` to the target of each prompt."""
     running, watching = challenge.draw(random.Random(seed), 0.0), observer()
     here = goal = targets["centre"]
-    asked, asked_s = None, 0.0
-    for tick in itertools.count(1):
-        now_s = tick * step_s
-        if not (prompt := running.prompt(now_s)):
-            return running
+    asked, asked_s, now_s = None, 0.0, 0.0
+    while prompt := running.prompt(now_s := now_s + step_s):
         if prompt.step != asked:
             asked, asked_s = prompt.step, now_s
         if now_s - asked_s >= REACTION_S:
@@ -37,6 +34,7 @@ def perform(positions, targets, step_s, seed):
         here += int(np.sign(goal - here))
         poses = watch([at(positions(here), now_s)], POSES, watching).poses
         running = challenge.advance(running, poses, now_s)
+    return running
 
 
 def turns_in(frames) -> np.ndarray:
@@ -56,6 +54,18 @@ def sweep(turns):
     return {"left": left, "right": right, "centre": low + np.nanargmin(abs(turns[low:high]))}
 
 
+def single_turns(frames, turns):
+    """For each turn that lasts four frames, its time and whether three poses show it."""
+    by_time = {pose.at_s: pose.yaw for pose in watch(frames, POSES).poses}
+    yaws = np.array([by_time.get(frame.time_s, np.nan) for frame in frames])
+    rest = yaws[(abs(turns) < FRONTAL) & ~np.isnan(yaws)]
+    sides = (turns > TURNED).astype(int) - (turns < -TURNED)
+    for side, group in itertools.groupby(range(len(frames)), sides.__getitem__):
+        if side and len(rest) and len(run := list(group)) >= 4:
+            shown = side * (yaws[run] - np.median(rest)) >= challenge.TURN_DEG
+            yield frames[run[0]].time_s, shown.sum() >= 3
+
+
 def real_turns(clips, tries):
     passed, reasons, single, people = {}, Counter(), {}, set()
     for each in clips:
@@ -63,24 +73,7 @@ def real_turns(clips, tries):
         if not np.any(abs(turns_in(frames[::7])) > TURNED):
             continue
         turns = np.repeat(turns_in(frames[::2]), 2)[: len(frames)]
-        yaws = {pose.at_s: pose.yaw for pose in watch(frames, POSES).poses}
-        rest = [
-            yaws[f.time_s]
-            for f, turn in zip(frames, turns, strict=True)
-            if abs(turn) < FRONTAL and f.time_s in yaws
-        ]
-        for sign in (1, -1):
-            for turned, run in itertools.groupby(
-                range(len(frames)), lambda i, s=sign, t=turns: s * t[i] > TURNED
-            ):
-                run = [frames[i].time_s for i in run]
-                if turned and rest and len(run) >= 4:
-                    far = [
-                        sign * (yaws[t] - np.median(rest)) >= challenge.TURN_DEG
-                        for t in run
-                        if t in yaws
-                    ]
-                    single[f"{name(each)}@{run[0]:.1f}"] = sum(far) >= 3
+        single |= {f"{name(each)}@{at_s:.1f}": read for at_s, read in single_turns(frames, turns)}
         if targets := sweep(turns):
             people.add(name(each))
             for seed in range(tries):

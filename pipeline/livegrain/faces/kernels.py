@@ -4,13 +4,14 @@ from typing import Any
 
 import numpy as np
 from numba import types
+from numpy.typing import NDArray
 
 from livegrain.features.jit import kernel
 from livegrain.messages import Floats, Image
 
 
 @kernel
-def _area_taps(source: int, target: int) -> tuple[np.ndarray, Floats]:
+def _area_taps(source: int, target: int) -> tuple[NDArray[np.uint64], Floats]:
     """For each target pixel, the first source pixel under it and the share of each that follows."""
     ratio = source / target
     taps = min(int(np.ceil(ratio)) + 1, source)

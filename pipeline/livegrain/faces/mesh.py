@@ -44,7 +44,7 @@ class FaceMesh:
         turn = step * np.array([[np.cos(roll), -np.sin(roll)], [np.sin(roll), np.cos(roll)]])
         corner = np.array([box.x, box.y]) - turn @ (_INPUT_PX / 2, _INPUT_PX / 2)
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        y, u, v = (
+        planes = (
             cv2.warpAffine(
                 plane,
                 np.column_stack([turn, corner / shrink]),
@@ -54,7 +54,8 @@ class FaceMesh:
             )
             for plane, shrink in ((frame.y, 1), (frame.u, 2), (frame.v, 2))
         )
-        self._net.setInput(cv2.dnn.blobFromImage(Frame(0, 0, y, u, v).rgb(), 1 / 255))
+        rgb = Frame(0, 0, *(np.asarray(plane, np.uint8) for plane in planes)).rgb()
+        self._net.setInput(cv2.dnn.blobFromImage(rgb, 1 / 255))
         presence, mesh = sorted(self._net.forward(self._outputs), key=np.size)
         points = np.array(mesh, np.float32).reshape(-1, 3)
         points[:, :2] = points[:, :2] @ turn.T + corner

@@ -1,7 +1,10 @@
 """Following a face between detections, by matching a tiny grey patch from frame to frame."""
 
+from typing import Any
+
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from livegrain.faces.box import Box
 from livegrain.faces.kernels import sample_grid
@@ -31,7 +34,7 @@ def find_patch(frame: Frame, box: Box, patch: Floats) -> tuple[Box, float]:
     return Box(x, y, box.side), likeness
 
 
-def peak(scores: np.ndarray, at: int) -> float:
+def peak(scores: NDArray[Any], at: int) -> float:
     """The top of the parabola through the best score and its neighbours."""
     if not 0 < at < len(scores) - 1:
         return at

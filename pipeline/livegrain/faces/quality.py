@@ -59,7 +59,7 @@ def _first_failed(
         return Problem.TOO_FAR
     if track.box.side * margin(Problem.TOO_NEAR) > _MAX_FACE_SHARE * min(frame.width, frame.height):
         return Problem.TOO_NEAR
-    luma = np.asarray(cv2.resize(crop[:px], (_PX, _PX), interpolation=cv2.INTER_AREA))
+    luma = np.asarray(cv2.resize(crop[:px], (_PX, _PX), interpolation=cv2.INTER_AREA), np.uint8)
     highlight = _level(luma[_INNER], 0.95)
     if highlight < _SILHOUETTE_LEVEL * margin(Problem.BACKLIT) and _against_light(now):
         return Problem.BACKLIT

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import av
 import cv2
+import numpy as np
 from av.container import InputContainer
 
 from livegrain.errors import InputError
@@ -153,6 +154,8 @@ def _with_square_pixels(frame: Frame, pixel_shape: float) -> Frame:
     if abs(pixel_shape - 1) < 0.05 or not 0.25 <= pixel_shape <= 4:
         return frame
     columns, rows = round(frame.width * pixel_shape / 2), frame.height // 2
-    sizes = ((2 * columns, 2 * rows), (columns, rows), (columns, rows))
-    y, u, v = map(cv2.resize, (frame.y, frame.u, frame.v), sizes)
+    y, u, v = (
+        np.asarray(cv2.resize(plane, (step * columns, step * rows)), np.uint8)
+        for plane, step in ((frame.y, 2), (frame.u, 1), (frame.v, 1))
+    )
     return Frame(frame.time_s, frame.arrived_s, y, u, v)
