@@ -1,4 +1,4 @@
-"""What differs between honest cameras: framing, light and picture quality.
+"""What differs between honest cameras: framing, steadiness, light and picture quality.
 
 Both classes get the same changes, so that none of them can become a sign of an attack.
 """
@@ -62,13 +62,27 @@ def degraded(picture: Image, rng: Generator) -> Image:
     return resized(cast(Image, cv2.imdecode(coded, cv2.IMREAD_COLOR_RGB)), len(picture))
 
 
+def shaken(picture: Image, rng: Generator) -> Image:
+    """Tilted and smeared. Otherwise only attacks, which are held in a hand, would look so."""
+    side = len(picture)
+    tilt = cv2.getRotationMatrix2D((side / 2, side / 2), rng.normal(0, 10), 1.05)
+    sweep = rng.normal(0, 0.025 * side, 2)
+    moments = [
+        cv2.warpAffine(picture, tilt + shift, (side, side), borderMode=cv2.BORDER_REFLECT)
+        for shift in (np.c_[np.zeros((2, 2)), share * sweep] for share in np.linspace(-0.5, 0.5, 7))
+    ]
+    return to_bytes(np.mean(moments, axis=0) / 255)
+
+
 def resized(picture: Image, side_px: int) -> Image:
     method = cv2.INTER_AREA if side_px < len(picture) else cv2.INTER_LINEAR
     return cast(Image, cv2.resize(picture, (side_px, side_px), interpolation=method))
 
 
 def from_another_camera(picture: Image, rng: Generator) -> Image:
-    """Relit, degraded, both or neither."""
+    """Any of shaken, relit and degraded, or none."""
+    if rng.random() < 0.35:
+        picture = shaken(picture, rng)
     if rng.random() < 0.5:
         picture = relit(picture, rng)
     return degraded(picture, rng) if rng.random() < 0.4 else picture

@@ -27,8 +27,8 @@ _INNER_FOLDS = 5
 # The rest are in log-odds. Texture scores shift from camera to camera by more than they differ
 # between the classes, so they settle close calls and never overrule a clear context score.
 _TEXTURE_LIMITS = (0.25, 0.75)
-# `spoof` is an accusation: it takes odds of about 7 to 1. Between that and `live` is `pending`.
-_SPOOF_MARGIN = 2.0
+# `spoof` is an accusation: it takes odds of 20 to 1. Between that and `live` is `pending`.
+_SPOOF_MARGIN = 3.0
 
 
 def fuse(
