@@ -7,7 +7,7 @@ import av
 import cv2
 import numpy as np
 
-from livegrain.faces.graphs import start_graph
+from livegrain.faces.graphs import start_detection
 
 Judge = Callable[[av.VideoFrame], float | None]
 
@@ -16,7 +16,7 @@ class Faces:
     """MediaPipe's cheaper, short-range detector."""
 
     def __init__(self) -> None:
-        self._graph = start_graph("face_detection", "FaceDetection", model_selection=0)
+        self._graph = start_detection("short_range", 0.5)
 
     def largest(self, rgb: np.ndarray) -> tuple[float, float, float] | None:
         """Centre x, centre y and side, in pixels."""

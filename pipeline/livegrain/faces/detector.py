@@ -6,7 +6,7 @@ import numpy as np
 
 from livegrain.faces.box import Box, Face
 from livegrain.faces.crop import Region, rectangle_in, resample
-from livegrain.faces.graphs import start_graph
+from livegrain.faces.graphs import start_detection
 from livegrain.faces.mesh import FaceMesh
 from livegrain.messages import Image
 from livegrain.video import Frame
@@ -21,15 +21,8 @@ class FaceDetector:
     """Every method returns faces with the largest first."""
 
     def __init__(self) -> None:
-        self._short_range, self._full_range = (
-            start_graph(
-                "face_detection",
-                "FaceDetection",
-                model_selection=model,
-                min_detection_confidence=_MIN_SCORE,
-            )
-            for model in (0, 1)
-        )
+        self._short_range = start_detection("short_range", _MIN_SCORE)
+        self._full_range = start_detection("full_range", _MIN_SCORE)
         self.mesh = FaceMesh()
 
     def detect(self, frame: Frame) -> list[Face]:

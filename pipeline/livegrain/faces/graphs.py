@@ -4,20 +4,30 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from importlib.resources import files
+from typing import Any, Literal
 
 import cv2
 import numpy as np
 
 
-def start_graph(solution: str, name: str, **options: object) -> Any:
-    """`mediapipe.solutions.<solution>.<name>(**options)`, warmed up."""
+def start_detection(model: Literal["short_range", "full_range"], min_score: float) -> Any:
+    """MediaPipe's `FaceDetection`, warmed up, and run on its caller's thread.
+
+    With its own threads the caller would wait on the scheduler at every step of the graph.
+    """
     # OpenCV's thread pool costs more than it saves on images this small.
     cv2.setNumThreads(1)
     with _native_log_muted():
-        import mediapipe
+        from mediapipe.framework.calculator_pb2 import CalculatorGraphConfig
+        from mediapipe.modules.face_detection.face_detection_pb2 import FaceDetectionOptions
+        from mediapipe.python.solution_base import SolutionBase
 
-        graph = getattr(getattr(mediapipe.solutions, solution), name)(**options)
+        path = files("mediapipe.modules.face_detection") / f"face_detection_{model}_cpu.binarypb"
+        config = CalculatorGraphConfig.FromString(path.read_bytes())
+        config.executor.add(type="ApplicationThreadExecutor")
+        options = FaceDetectionOptions(min_score_thresh=min_score)
+        graph = SolutionBase(graph_config=config, graph_options=options, outputs=["detections"])
         graph.process(np.zeros((128, 128, 3), np.uint8))
     return graph
 

@@ -31,27 +31,32 @@ def area_resize(pixels: Image, width: int, height: int) -> Image:
     rows, columns = pixels.shape
     first_row, row_shares = _area_taps(rows, height)
     first_column, column_shares = _area_taps(columns, width)
-    # Transposing between the two passes lets both run along contiguous memory.
-    turned = np.empty((columns, height), np.float32)
-    line = np.empty(columns, np.float32)
+    result = np.empty((height, width), np.uint8)
+    line, sums = np.empty(columns, np.float32), np.empty(width, np.float32)
+    taps, one, two = column_shares.shape[1], np.uint64(1), np.uint64(2)
     for y in range(height):
         line[:] = 0
         for tap in range(row_shares.shape[1]):
             row, share = pixels[np.int64(first_row[y]) + tap], row_shares[y, tap]
             for x in range(columns):
                 line[x] += share * np.float32(row[x])
-        for x in range(columns):
-            turned[x, y] = line[x]
-    result = np.empty((height, width), np.uint8)
-    line = np.empty(height, np.float32)
-    for x in range(width):
-        line[:] = 0.5
-        for tap in range(column_shares.shape[1]):
-            column, share = turned[np.int64(first_column[x]) + tap], column_shares[x, tap]
-            for y in range(height):
-                line[y] += share * column[y]
-        for y in range(height):
-            result[y, x] = np.int32(line[y])
+        # Shrinking by up to half takes three taps, and one pass for them saves half the time.
+        unrolled = 3 if taps >= 3 else 0
+        sums[:] = 0.5
+        for x in range(width if unrolled else 0):
+            at = first_column[x]
+            sums[x] = (
+                np.float32(0.5)
+                + column_shares[x, 0] * line[at]
+                + column_shares[x, 1] * line[at + one]
+                + column_shares[x, 2] * line[at + two]
+            )
+        for tap in range(unrolled, taps):
+            for x in range(width):
+                sums[x] += column_shares[x, tap] * line[first_column[x] + np.uint64(tap)]
+        out = result[y]
+        for x in range(width):
+            out[x] = np.int32(sums[x])
     return result
 
 
