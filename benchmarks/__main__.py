@@ -12,7 +12,8 @@ from benchmarks.table import HEADER, Row
 from livegrain_workers.cli._server import use_one_thread
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
-TAKES = [SHARED / f"corpus/long/{name}-1.mp4" for name in ("s01", "s04", "s09", "s13")]
+# Every long take of the corpus that is 640x480 and has 15 frames a second or more.
+TAKES = [SHARED / f"corpus/long/{name}-1.mp4" for name in ("s01", "s04", "s09")]
 
 GROUPS = {
     "serving": "serving:rows",

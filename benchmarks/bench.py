@@ -12,7 +12,7 @@ import psutil
 from livegrain.training.codec import Codec
 from livegrain.video import Frame
 from livegrain_workers.player.feed import Recording
-from tests.support.footage import clip, fitted
+from tests.support.footage import clip, fitted, timed
 
 TAKE_S = 8  # forwards and back is then too long for the gate that catches looped video
 CORES = sorted(os.sched_getaffinity(0))
@@ -37,7 +37,8 @@ class Bench:
         return 6 if self.quick else 2 * TAKE_S
 
     def frames(self, take: Path, fps: float, size: tuple[int, int] = (640, 480)) -> list[Frame]:
-        return [fitted(frame, *size) for frame in clip(take, seconds=TAKE_S, fps=fps)]
+        """Evenly spaced, as from a camera at `fps`. Repeating frames would make motion jerk."""
+        return [fitted(frame, *size) for frame in timed(clip(take, seconds=TAKE_S, fps=fps), fps)]
 
     @functools.cache  # noqa: B019 (there is one Bench in a process)
     def recordings(self, stream: Stream) -> list[Recording]:
