@@ -69,11 +69,14 @@ def fit_head(examples: Mapping[Clip, Views]) -> Head:
             weighted.append(share * clip_weights(clips, counts))
             labels.append(np.repeat([clip.is_live and kind != "held" for clip in clips], counts))
     x, live = np.concatenate(rows), np.concatenate(labels)
-    mean = x.mean(axis=0)
+    weights = _balanced(np.concatenate(weighted), live).astype(np.float32)
+    # Centred and weighted in place, since Ridge would copy `x` to do it. The classes balance, so
+    # the target's mean is 0 and no intercept is left to fit.
+    mean, roots = weights @ x, np.sqrt(weights)
     x -= mean
     scale = np.sqrt(np.einsum("ij,ij->j", x, x) * x.shape[1] / len(x)) + 1e-6
     x /= scale
-    ridge = Ridge(_PENALTY, solver="lsqr", tol=1e-5, copy_X=False)
-    ridge.fit(x, np.where(live, 1, -1), _balanced(np.concatenate(weighted), live))
-    weight = (ridge.coef_ / scale).astype(np.float32)
-    return Head(weight, float(ridge.intercept_ - mean @ weight))
+    x *= roots[:, None]
+    ridge = Ridge(_PENALTY, fit_intercept=False, solver="lsqr", tol=1e-5, copy_X=False)
+    weight = (ridge.fit(x, np.where(live, roots, -roots)).coef_ / scale).astype(np.float32)
+    return Head(weight, -float(mean @ weight))
