@@ -1,0 +1,147 @@
+"""Footage played frame by frame, since the context schedule and the breaks need the pixels."""
+
+import statistics
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from benchmarks.model_card.folds import Models
+from benchmarks.model_card.markdown import table
+from livegrain.analysis import Analysis, analyze_frames
+from livegrain.messages import State
+from livegrain.models.model import Model
+from livegrain.training.clips import Clip
+from livegrain.training.codec import through_codec
+from livegrain.training.continuous import HOUR_S
+from livegrain.training.extraction import Extraction
+from livegrain.training.intervals import poisson
+from livegrain.training.presentations import Presentation
+from livegrain.training.progress import bar
+from livegrain.video import Frame, read_frames
+from tests.support import footage
+
+_LIMIT_S = 3.0
+_SPLICE_PART_S = 5.0
+_EXPOSURES = {"a third": 1 / 3, "half": 0.5, "one and a half times": 1.5}
+_BLACK, _WHITE, _GREY = 16, 235, 128
+
+
+class _Counting(Model):
+    wide_crops = 0
+
+    def score_context(self, crops):
+        self.wide_crops += len(crops)
+        return super().score_context(crops)
+
+
+class Sessions:
+    """Each clip meets the model that never saw its site, through H.264."""
+
+    def __init__(self, models: Models, options: Extraction) -> None:
+        loaded = {b: _Counting(b, options.backbone_dir) for b in dict.fromkeys(models.values())}
+        self._models = {site: loaded[bundle] for site, bundle in models.items()}
+        self._shown = options.progress
+
+    def _play(self, site: str, frames: Iterable[Frame]) -> Analysis:
+        return analyze_frames(through_codec(frames, "h264"), self._models[site])
+
+    def long_takes(self, takes: Sequence[Clip]) -> str:
+        lasted_s, alarms, lapses, wide_crops = Counter(), 0, 0, []
+        for take in bar(takes, len(takes), "Long takes", "take", self._shown):
+            model = self._models[take.site]
+            model.wide_crops = 0
+            timeline = self._play(take.site, read_frames(take.path)).timeline
+            wide_crops.append(model.wide_crops / timeline[-1].end_s)
+            for before, span in pairwise(timeline):  # the first is the wait for a verdict
+                lasted_s[span.state] += span.end_s - span.start_s
+                alarms += span.state is State.SPOOF and before.state is not State.SPOOF
+                lapses += before.state is State.LIVE and span.state is not State.LIVE
+        total_s = lasted_s.total()
+        hourly = poisson(alarms, total_s / HOUR_S)
+        states = ", ".join(f"`{k}` {s / total_s:.1%}" for k, s in lasted_s.most_common())
+        rows = {
+            "time after the first verdict": f"{total_s:.0f} s in {len(takes)} takes",
+            "spent as": states,
+            "false alarms (the state became `spoof`)": alarms,
+            "false alarms per hour": f"{hourly.value:.0f} ({hourly.low:.0f}-{hourly.high:.0f})",
+            "times that `live` was lost": lapses,
+            "wide crops scored each second: least, median and most of the takes": ", ".join(
+                f"{pick(wide_crops):.2f}" for pick in (min, statistics.median, max)
+            ),
+        }
+        return table(["", "long live takes"], rows.items())
+
+    def splices(self, clips: Sequence[Clip], unbroken: Sequence[Presentation]) -> str:
+        """Each attack cut in after a live clip of its site, if possible of the same person."""
+        openers = [p.clip for p in unbroken if p.clip.is_live and p.timeline[-1].authenticated]
+        attacks = [c for c in clips if not c.is_live and any(o.site == c.site for o in openers)]
+        cuts = []
+        for attack in bar(attacks, len(attacks), "Splices", "splice", self._shown):
+            own = (clip for clip in openers if clip.site == attack.site)
+            live = footage.clip(max(own, key=lambda c: c.subject == attack.subject).path)
+            size = live[0].width, live[0].height
+            shown = [footage.fitted(frame, *size) for frame in footage.clip(attack.path)]
+            frames = list(footage.joined(live, footage.back_and_forth(shown, _SPLICE_PART_S)))
+            cut_s = frames[len(live)].time_s
+            timeline = self._play(attack.site, frames).timeline
+            if any(s.authenticated and s.start_s < cut_s - 0.01 <= s.end_s for s in timeline):
+                cuts.append([(s, s.start_s - cut_s, s.end_s - cut_s) for s in timeline])
+        seamless = [
+            [(span, span.start_s, span.end_s) for span in p.takeover]
+            for p in unbroken
+            if p.takeover is not None
+        ]
+        columns = _after_swap(cuts), _after_swap(seamless)
+        rows = ([name, *(column[name] for column in columns)] for name in columns[0])
+        return table(["", "a cut in the video", "scores alone, with no visible cut"], rows)
+
+    def light(self, clips: Sequence[Clip]) -> str:
+        """The first live clip of each site, with its exposure changed."""
+        chosen = list({clip.site: clip for clip in reversed(clips) if clip.is_live}.values())
+        rows = []
+        for name, gain in bar(_EXPOSURES.items(), len(_EXPOSURES), "Light", "level", self._shown):
+            verdicts = Counter(
+                self._play(c.site, (_exposed(f, gain) for f in read_frames(c.path))).verdict
+                for c in chosen
+            )
+            rows.append([name, *(verdicts[v] for v in ("live", "inconclusive", "spoof"))])
+        return table(["brightness", "`live`", "`inconclusive`", "`spoof`"], rows)
+
+
+def _exposed(frame: Frame, gain: float) -> Frame:
+    def plane(pixels, zero):
+        return np.clip(zero + gain * (np.arange(256) - zero), _BLACK, _WHITE).astype("u1")[pixels]
+
+    y, u, v = plane(frame.y, _BLACK), plane(frame.u, _GREY), plane(frame.v, _GREY)
+    return replace(frame, y=y, u=u, v=v)
+
+
+def _after_swap(timelines) -> dict[str, str]:
+    """Each timeline lists its spans with their start and end, counted from the swap."""
+
+    def delay(reached) -> str:
+        times_s = [
+            min(starts)
+            for spans in timelines
+            if (
+                starts := [max(start, 0) for span, start, end in spans if end > 0 and reached(span)]
+            )
+        ]
+        if not times_s:
+            return f"0 of {len(timelines)}"
+        spread = f"median {statistics.median(times_s):.1f} s, longest {max(times_s):.1f} s"
+        return f"{len(times_s)} of {len(timelines)}; {spread}"
+
+    def late(holds) -> str:
+        count = sum(any(holds(s) and end > _LIMIT_S for s, _, end in spans) for spans in timelines)
+        return f"{count} of {len(timelines)}"
+
+    return {
+        "lost `live`": delay(lambda span: span.state is not State.LIVE),
+        "reached `spoof`": delay(lambda span: span.state is State.SPOOF),
+        "`live` at some moment after 3 s": late(lambda span: span.state is State.LIVE),
+        "`authenticated` at some moment after 3 s": late(lambda span: span.authenticated),
+    }

@@ -1,0 +1,123 @@
+"""The tables of clip verdicts. Unlike `evaluate`, they count no decision as a rejection."""
+
+import csv
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from benchmarks.model_card.folds import Models
+from benchmarks.model_card.markdown import rate, table
+from livegrain.models.model import load_model
+from livegrain.training.clips import Clip
+from livegrain.training.extraction import Extraction
+from livegrain.training.intervals import Sample, estimates
+from livegrain.training.metrics import equal_error, percent
+from livegrain.training.presentations import Presentation, judge
+from livegrain.training.tracks import Track
+
+BEZEL_FREE_SITES = ("s17", "s09", "s13")
+_PEER_THRESHOLD = 0.5
+_NO_SCORE = -1e9
+
+
+class Outcome(NamedTuple):
+    clip: Clip
+    margin: float  # NaN with no decision
+    accused: bool
+    authenticated: bool | None  # at any moment; None for a model that has no sessions
+
+    @property
+    def accepted(self) -> bool:
+        return self.margin >= 0
+
+
+def presentations(
+    tracks: Sequence[Track], models: Models, options: Extraction
+) -> list[Presentation]:
+    found = []
+    for bundle in dict.fromkeys(models.values()):
+        own = [track for track in tracks if models[track.clip.site] is bundle]
+        found += judge(own, load_model(bundle, options.backbone_dir))
+    return found
+
+
+def outcomes(shown: Sequence[Presentation]) -> list[Outcome]:
+    return [
+        Outcome(
+            p.clip,
+            p.margin,
+            p.reason == "presentation_attack",
+            any(span.authenticated for span in p.timeline),
+        )
+        for p in shown
+    ]
+
+
+def peer_outcomes(scores: Path, clips: Sequence[Clip], corpus: Path) -> list[Outcome]:
+    with scores.open(newline="") as file:
+        margins = {
+            (corpus / row["path"]).resolve(): float(row["score"] or "nan") - _PEER_THRESHOLD
+            for row in csv.DictReader(file)
+        }
+    found = [(clip, margins[clip.path.resolve()]) for clip in clips]
+    return [Outcome(clip, margin, margin < 0, None) for clip, margin in found]
+
+
+def comparison(models: Mapping[str, Sequence[Outcome]]) -> str:
+    """One column a model."""
+    columns = [_figures(some) for some in models.values()]
+    return table(["", *models], ([name, *(c[name] for c in columns)] for name in columns[0]))
+
+
+def ablation(models: Mapping[str, Sequence[Outcome]]) -> str:
+    """One row a model, without intervals."""
+    names = "HTER", "EER", "attacks accepted", "live not judged `live`", "live judged `spoof`"
+    rows = [(model, _figures(some)) for model, some in models.items()]
+    return table(["", *names], ([m, *(f[n].partition(" (")[0] for n in names)] for m, f in rows))
+
+
+def mistakes(found: Sequence[Outcome], corpus: Path) -> str:
+    def row(o):
+        verdict = "live" if o.accepted else "spoof" if o.accused else "inconclusive"
+        margin = "no window" if np.isnan(o.margin) else f"{o.margin:+.1f}"
+        return [o.clip.path.resolve().relative_to(corpus.resolve()), verdict, margin]
+
+    wrong = (o for o in found if o.accepted != o.clip.is_live)
+    return table(["clip", "verdict", "log-odds of live"], sorted(map(row, wrong)))
+
+
+def _figures(found: Sequence[Outcome]) -> dict[str, str]:
+    live = [o for o in found if o.clip.is_live]
+    attacks = [o for o in found if not o.clip.is_live]
+    sites = sorted({o.clip.site for o in found})
+
+    def sample(some):
+        margins = np.nan_to_num([o.margin for o in some], nan=_NO_SCORE)
+        groups = np.array([sites.index(o.clip.site) for o in some])
+        return Sample(margins, groups, len(some), len(some))
+
+    def count(marks, estimate=None):
+        if None in marks:
+            return ""
+        return f"{sum(marks)} of {len(marks)}" + (f" ({rate(estimate, ', ')})" if estimate else "")
+
+    samples = {"live": sample(live), "attack": sample(attacks)}
+    rates = estimates(samples)
+    return {
+        "HTER": rate(rates["hter"]),
+        "EER": percent(equal_error(**{k: s.margins for k, s in samples.items()})[1]),
+        "attacks accepted": count([o.accepted for o in attacks], rates["apcer_pooled"]),
+        "live not judged `live`": count([not o.accepted for o in live], rates["bpcer"]),
+        "live judged `spoof`": count([o.accused for o in live]),
+        "attacks `authenticated` at any moment": count([o.authenticated for o in attacks]),
+        "attacks judged `spoof`": count([o.accused for o in attacks]),
+        "attacks with no score": count([bool(np.isnan(o.margin)) for o in attacks]),
+        **{
+            f"bezel-free attacks accepted, {site}": count(
+                [o.accepted for o in attacks if o.clip.site == site]
+            )
+            for site in BEZEL_FREE_SITES
+        },
+    }
