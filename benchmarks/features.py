@@ -1,7 +1,7 @@
 """The features against scikit-image and NumPy, and the cost of scoring with the LSTM.
 
-Run alone with `python -m benchmarks.features`. Both sides take turns in one process, and each
-figure is the median CPU time of its turns, so that a busy machine slows both alike.
+Run alone with `python -m benchmarks.features`. Each figure is the median CPU time of a call.
+Both sides take turns in one process, so that a busy machine slows them alike.
 """
 
 import statistics
@@ -14,8 +14,10 @@ import numpy as np
 from skimage import data
 from skimage.feature import local_binary_pattern
 
-from benchmarks.table import HEADER, Row, at_least
+from benchmarks.table import HEADER, Row, at_least, under
+from livegrain.features.colour import channels
 from livegrain.features.frame import frame_features
+from livegrain.features.riu2 import riu2
 from livegrain.models.model import load_model
 from livegrain.spec import FeatureSpec
 
@@ -40,6 +42,13 @@ def _shares(codes: np.ndarray, bins: int) -> np.ndarray:
     return np.bincount(codes.astype(np.intp).ravel(), minlength=bins) / codes.size
 
 
+def share_unlike_stock(rgb: np.ndarray, points: int, radius: int) -> float:
+    """Of the six channels' interior pixels, those whose code is not scikit-image's."""
+    planes, inner = channels(rgb, ("hsv", "ycbcr")), slice(radius, -radius)
+    theirs = [local_binary_pattern(p, points, radius, "uniform")[inner, inner] for p in planes]
+    return float((riu2(planes, points, radius) != theirs).mean())
+
+
 def _stock_u2(grey: np.ndarray, points: int, radius: int) -> np.ndarray:
     return local_binary_pattern(grey, points, radius, "nri_uniform")[radius:-radius, radius:-radius]
 
@@ -61,11 +70,10 @@ def _cpu_ms(*calls: Callable[[], object], turns: int) -> list[float]:
         call()
     for _ in range(turns):
         for call, found in zip(calls, times, strict=True):
-            start_s, count = time.process_time(), 0
-            while (spent_s := time.process_time() - start_s) < _TURN_S:
+            end_s = time.process_time() + _TURN_S
+            while (start_s := time.process_time()) < end_s:
                 call()
-                count += 1
-            found.append(1000 * spent_s / count)
+                found.append(1000 * (time.process_time() - start_s))
     return [statistics.median(found) for found in times]
 
 
@@ -86,10 +94,14 @@ def rows(quick: bool = False) -> Iterator[Row]:
 
     paper = compared(FeatureSpec(), stock_features, 3 * turns)
     yield at_least("the 504 values of a 128 px crop", *paper, TARGET)
+    unlike = 100 * share_unlike_stock(_face(128), 32, 8)
+    yield under("its codes that differ from scikit-image's", unlike, 0.1, "%")
     for px, points, radius in _OTHER_SETTINGS:
         spec = FeatureSpec(crop_px=px, lbp_points=points, lbp_radius_px=radius)
         stock = partial(stock_features, points=points, radius=radius)
-        yield Row(f"the same at {px} px, P={points}, R={radius}", *compared(spec, stock))
+        share = share_unlike_stock(_face(px), points, radius)
+        measure = f"{px} px, P={points}, R={radius} ({share:.2%} of codes differ)"
+        yield Row(measure, *compared(spec, stock))
     for descriptor in ("lbp", "tlbp", "dlbp", "mlbp", "maatta"):
         spec = FeatureSpec(crop_px=64, descriptor=descriptor)
         stock = partial(_stock_grey, descriptor=descriptor)

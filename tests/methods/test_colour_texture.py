@@ -8,10 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from skimage import data
-from skimage.feature import local_binary_pattern
 
 import livegrain
-from benchmarks.features import stock_features
+from benchmarks.features import share_unlike_stock, stock_features
 from livegrain.errors import InputError
 from livegrain.features.colour import channels
 from livegrain.features.frame import burst_features, crop_rgb, frame_features
@@ -73,16 +72,9 @@ def test_the_papers_weights_stay_what_stored_models_were_trained_with():
     ]
 
 
-def share_unlike_scikit_image(rgb, points, radius):
-    planes = channels(rgb, SPACES)
-    inner = slice(radius, -radius)
-    theirs = [local_binary_pattern(p, points, radius, "uniform")[inner, inner] for p in planes]
-    return (riu2(planes, points, radius) != theirs).mean()
-
-
 @pytest.mark.parametrize(("points", "radius"), [(32, 8), (8, 1), (8, 8), (64, 8)])
 def test_codes_are_within_a_thousandth_of_scikit_image(points, radius):
-    assert share_unlike_scikit_image(FACE, points, radius) < 0.001
+    assert share_unlike_stock(FACE, points, radius) < 0.001
 
 
 def test_the_504_values_are_those_of_scikit_image_and_numpy():
