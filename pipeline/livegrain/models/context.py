@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from livegrain.errors import InputError
 from livegrain.messages import Floats
@@ -29,7 +31,7 @@ class ContextScorer:
         self._weight, self._bias = arrays["weight"], arrays["bias"]
         self._embed = load_embedder(spec, backbone_dir)
 
-    def score(self, crops: Sequence[np.ndarray]) -> Floats:
+    def score(self, crops: Sequence[NDArray[Any]]) -> Floats:
         """Wide RGB crops, or the 1-D embeddings that training keeps of them, to (batch,)."""
         embeddings = (crop if crop.ndim == 1 else self._embed([crop])[0] for crop in crops)
         sums = [(embedding * self._weight).sum() for embedding in embeddings]

@@ -8,6 +8,7 @@ from typing import Any
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
 PATCH_PX = 14
@@ -22,7 +23,7 @@ _RUNTIME_OPS = "com.microsoft"
 # processor never saturates, and gives the sums that one with VNNI gives.
 _MAX_WEIGHT = 63
 
-Weights = Mapping[str, np.ndarray]
+Weights = Mapping[str, NDArray[Any]]
 
 
 class _Graph:
@@ -30,23 +31,25 @@ class _Graph:
         self.nodes: list[NodeProto] = []
         self.constants: list[TensorProto] = []
 
-    def op(self, kind: str, *inputs: str | np.ndarray, **attributes: Any) -> str:
+    def op(self, kind: str, *inputs: str | NDArray[Any], **attributes: Any) -> str:
         """Adds a node, and names its output. An array among the inputs becomes a constant."""
         return self.ops(1, kind, *inputs, **attributes)[0]
 
-    def ops(self, count: int, kind: str, *inputs: str | np.ndarray, **attributes: Any) -> list[str]:
+    def ops(
+        self, count: int, kind: str, *inputs: str | NDArray[Any], **attributes: Any
+    ) -> list[str]:
         names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
         outputs = [f"{kind}{len(self.nodes)}.{number}" for number in range(count)]
         self.nodes.append(helper.make_node(kind, names, outputs, **attributes))
         return outputs
 
-    def linear(self, x: str, weight: np.ndarray, bias: np.ndarray) -> str:
+    def linear(self, x: str, weight: NDArray[Any], bias: NDArray[Any]) -> str:
         """`weight` is (outputs, inputs). Each row has its own scale, as has each picture."""
         scale = (np.abs(weight).max(axis=1) / _MAX_WEIGHT).astype(np.float32)
         whole = np.round(weight / scale[:, None]).astype(np.int8).T
         return self.op("DynamicQuantizeMatMul", x, whole, scale, "", bias, domain=_RUNTIME_OPS)
 
-    def _constant(self, array: np.ndarray) -> str:
+    def _constant(self, array: NDArray[Any]) -> str:
         self.constants.append(numpy_helper.from_array(array, f"constant{len(self.constants)}"))
         return self.constants[-1].name
 
@@ -96,10 +99,10 @@ def _patch_tokens(graph: _Graph, weights: Weights, grid: int) -> str:
 
 
 def _block(graph: _Graph, weights: Weights, x: str) -> str:
-    def pair(name: str) -> tuple[np.ndarray, np.ndarray]:
+    def pair(name: str) -> tuple[NDArray[Any], NDArray[Any]]:
         return weights[f"{name}.weight"], weights[f"{name}.bias"]
 
-    def add_back(x: str, branch: str, name: str, gain: np.ndarray) -> str:
+    def add_back(x: str, branch: str, name: str, gain: NDArray[Any]) -> str:
         weight, bias = pair(name)
         return graph.op("Add", x, graph.linear(branch, weight * gain[:, None], bias * gain))
 

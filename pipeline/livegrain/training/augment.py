@@ -4,11 +4,12 @@ Both classes get the same changes, so that none of them can become a sign of an 
 """
 
 import math
-from typing import cast
+from typing import Any, cast
 
 import cv2
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 
 from livegrain.faces.box import Box
 from livegrain.faces.crop import Region, rectangle_in, resample
@@ -20,11 +21,11 @@ def to_floats(picture: Image) -> Floats:
     return picture.astype(np.float32) / np.float32(255)
 
 
-def to_bytes(picture: np.ndarray) -> Image:
+def to_bytes(picture: NDArray[Any]) -> Image:
     return cast(Image, np.rint(np.clip(picture, 0, 1) * 255).astype(np.uint8))
 
 
-def saturated(picture: np.ndarray, factor: float) -> np.ndarray:
+def saturated(picture: NDArray[Any], factor: float) -> NDArray[Any]:
     grey = picture.mean(axis=2, keepdims=True)
     return np.asarray(grey + (picture - grey) * factor)
 

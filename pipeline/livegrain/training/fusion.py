@@ -5,9 +5,11 @@ that a few sites are enough to make it.
 """
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
+from numpy.typing import NDArray
 from scipy.optimize import minimize
 
 from livegrain.errors import InputError
@@ -47,7 +49,7 @@ def fuse(
     else:
         fitted = list(examples)
         trials, head = folds(fitted, recipe.dev_by, _INNER_FOLDS, recipe.seed), fit_head(examples)
-    unseen = {}
+    unseen: dict[Clip, Head] = {}
     for train, test in trials:
         if has_both_classes(train):
             blind = head if train is fitted else fit_head(_only(examples, train))
@@ -106,23 +108,23 @@ def _with_texture(
 
 
 def _labels_and_weights(
-    clips: Sequence[Clip], scores: Sequence[np.ndarray]
-) -> tuple[np.ndarray, np.ndarray]:
+    clips: Sequence[Clip], scores: Sequence[NDArray[Any]]
+) -> tuple[NDArray[Any], NDArray[Any]]:
     counts = list(map(len, scores))
     return np.repeat([clip.is_live for clip in clips], counts), clip_weights(clips, counts)
 
 
 def _logistic(
-    columns: Sequence[np.ndarray],
-    offset: np.ndarray | float,
-    live: np.ndarray,
-    weights: np.ndarray,
+    columns: Sequence[NDArray[Any]],
+    offset: NDArray[Any] | float,
+    live: NDArray[Any],
+    weights: NDArray[Any],
     *bounds: tuple[float, float],
 ) -> list[float]:
     """The columns' coefficients, within bounds that also hold when the classes separate."""
     table, signs = np.column_stack(columns).astype(np.float64), np.where(live, 1, -1)
 
-    def loss(coefficients: np.ndarray) -> float:
+    def loss(coefficients: NDArray[Any]) -> float:
         return float(weights @ np.logaddexp(0, -signs * (table @ coefficients + offset)))
 
     found = minimize(loss, np.mean(bounds, axis=1), bounds=bounds).x

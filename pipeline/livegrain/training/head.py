@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.linear_model import Ridge
 
 from livegrain.messages import Floats
@@ -30,7 +31,7 @@ def gather(
     tracks: Sequence[Track], views: Mapping[Clip, Views], kinds: Collection[str]
 ) -> dict[Clip, Views]:
     """Each clip's served embeddings, and its views of the given kinds."""
-    served: dict[Clip, list[np.ndarray]] = {}
+    served: dict[Clip, list[NDArray[Any]]] = {}
     for track in tracks:
         found = served.setdefault(track.clip, [])
         found += [burst.context for burst in track.bursts if burst.context is not None]
@@ -44,7 +45,7 @@ def gather(
     return examples
 
 
-def clip_weights(clips: Sequence[Clip], counts: Sequence[int]) -> np.ndarray:
+def clip_weights(clips: Sequence[Clip], counts: Sequence[int]) -> NDArray[Any]:
     """One weight for each of a clip's `counts` examples. Each class sums to a half.
 
     A site's say grows with the root of its clips: they share a camera, and say much the same.
@@ -55,7 +56,7 @@ def clip_weights(clips: Sequence[Clip], counts: Sequence[int]) -> np.ndarray:
     return np.repeat(balanced / counts, counts)
 
 
-def _balanced(weights: np.ndarray, live: np.ndarray) -> np.ndarray:
+def _balanced(weights: NDArray[Any], live: NDArray[Any]) -> NDArray[Any]:
     return np.asarray(weights / np.where(live, weights[live].sum(), weights[~live].sum()) / 2)
 
 

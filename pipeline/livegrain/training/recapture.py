@@ -5,10 +5,12 @@ face, its clothes and its room stop predicting the label. They train; they are n
 """
 
 import math
+from typing import Any
 
 import cv2
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 
 from livegrain.messages import Image
 from livegrain.training.augment import saturated, to_bytes, to_floats
@@ -34,7 +36,7 @@ def held_up(picture: Image, room: Image, rng: Generator) -> Image:
     return to_bytes(_blurred(scene, 0.6))
 
 
-def _corners(side: int, rng: Generator) -> np.ndarray:
+def _corners(side: int, rng: Generator) -> NDArray[Any]:
     """A slightly turned and skewed rectangle round the middle, in pixels."""
     left, right = rng.permutation([rng.uniform(0.08, 0.27), rng.uniform(-0.05, 0.27)])
     top, bottom = rng.uniform(-0.3, 0.15, 2)
@@ -44,7 +46,7 @@ def _corners(side: int, rng: Generator) -> np.ndarray:
     return np.asarray(turned * side, np.int32)
 
 
-def _screen(picture: np.ndarray, room: np.ndarray, rng: Generator) -> np.ndarray:
+def _screen(picture: NDArray[Any], room: NDArray[Any], rng: Generator) -> NDArray[Any]:
     """A second tone curve, a cool cast and raised blacks; often glare, a reflection or moire."""
     side = len(picture)
     face_level = max(float(picture[side // 3 : -side // 3, side // 3 : -side // 3].mean()), 0.15)
@@ -70,7 +72,7 @@ def _screen(picture: np.ndarray, room: np.ndarray, rng: Generator) -> np.ndarray
     return _blurred(shown, rng.uniform(0, 1))
 
 
-def _paper(picture: np.ndarray, rng: Generator) -> np.ndarray:
+def _paper(picture: NDArray[Any], rng: Generator) -> NDArray[Any]:
     """Ink's narrow gamut, uneven light, and the grain that is left of a halftone at this size."""
     inked = saturated(picture, 0 if rng.random() < 0.15 else rng.uniform(0.4, 1)).clip(0, 1)
     black, white = rng.uniform(0.08, 0.28), rng.uniform(0.65, 0.95)
@@ -80,11 +82,11 @@ def _paper(picture: np.ndarray, rng: Generator) -> np.ndarray:
     return np.asarray(sheet * light * grain)
 
 
-def _ramp(side: int, rng: Generator) -> np.ndarray:
+def _ramp(side: int, rng: Generator) -> NDArray[Any]:
     """(side, side, 1): from -0.5 to 0.5 across the picture, in a random direction."""
     angle, steps = rng.uniform(0, math.tau), np.linspace(-0.5, 0.5, side)
     return np.asarray(np.add.outer(steps * math.sin(angle), steps * math.cos(angle))[..., None])
 
 
-def _blurred(picture: np.ndarray, sigma_px: float) -> np.ndarray:
+def _blurred(picture: NDArray[Any], sigma_px: float) -> NDArray[Any]:
     return cv2.GaussianBlur(picture, (0, 0), max(sigma_px, 0.1))
