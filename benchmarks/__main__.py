@@ -14,6 +14,7 @@ from livegrain_workers.cli._server import use_one_thread
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 # Every long take of the corpus that is 640x480 and has 15 frames a second or more.
 TAKES = [SHARED / f"corpus/long/{name}-1.mp4" for name in ("s01", "s04", "s09")]
+STILL = SHARED / "corpus/long/s33-1.mp4"
 
 GROUPS = {
     "serving": "serving:rows",
@@ -46,6 +47,9 @@ def _arguments() -> argparse.Namespace:
         help="a video of one live face, 8 s or longer; may be repeated",
     )
     parser.add_argument(
+        "--still", type=Path, default=STILL, metavar="FILE", help="the same, of someone at rest"
+    )
+    parser.add_argument(
         "--peer", type=Path, default=SHARED / "peer", metavar="DIR", help="MiniFASNet's ONNX files"
     )
     args = parser.parse_args()
@@ -53,9 +57,9 @@ def _arguments() -> argparse.Namespace:
     if unknown := set(args.groups) - set(known):
         parser.error(f"no group is called {unknown.pop()}; choose from {', '.join(known)}")
     if set(args.groups) - {"features", "startup"}:
-        for take in args.take:
+        for take in args.take + [args.still] * ("serving" in args.groups):
             if not take.is_file():
-                parser.error(f"{take} is missing; name footage with --take")
+                parser.error(f"{take} is missing; name footage with --take and --still")
     if "serving" in args.groups and not (args.peer / "MiniFASNetV2.onnx").is_file():
         parser.error(f"{args.peer} has no MiniFASNetV2.onnx; name its folder with --peer")
     return args
@@ -68,7 +72,7 @@ def main() -> int:
 
     logging.basicConfig(format="%(message)s")
     logging.getLogger("benchmarks").setLevel(logging.INFO)
-    bench = Bench(tuple(args.take), args.peer, args.quick)
+    bench = Bench(tuple(args.take), args.peer, args.quick, (args.still,))
     table, failed = sys.stdout, False
     print(HEADER, flush=True)
     for group in args.groups:

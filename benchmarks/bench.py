@@ -30,6 +30,7 @@ class Bench:
     takes: tuple[Path, ...]
     peer_weights: Path
     quick: bool
+    still_takes: tuple[Path, ...] = ()
 
     @property
     def window_s(self) -> float:
@@ -40,7 +41,7 @@ class Bench:
         """Evenly spaced, as from a camera at `fps`. Repeating frames would make motion jerk."""
         return [fitted(frame, *size) for frame in timed(clip(take, seconds=TAKE_S, fps=fps), fps)]
 
-    @functools.cache  # noqa: B019 (there is one Bench in a process)
+    @functools.cache  # noqa: B019 (a Bench lasts as long as its process)
     def recordings(self, stream: Stream) -> list[Recording]:
         return [
             Recording.of(

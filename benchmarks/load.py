@@ -33,9 +33,13 @@ class System(Protocol):
 class Sample:
     sessions: int
     wall_s: float
-    cpu_s: float
+    process_cpu_s: tuple[float, ...]
     served_s: float
     resident_mb: float
+
+    @property
+    def cpu_s(self) -> float:
+        return sum(self.process_cpu_s)
 
     @property
     def per_core(self) -> float:
@@ -65,9 +69,10 @@ class Load:
     async def sample(self, window_s: float) -> Sample:
         system = self._system
         await system.begin()
-        started_s, used_s = time.monotonic(), cpu_s(system.pids)
+        started_s, before_s = time.monotonic(), {pid: cpu_s([pid]) for pid in system.pids}
         await asyncio.sleep(window_s)
-        wall_s, used_s = time.monotonic() - started_s, cpu_s(system.pids) - used_s
+        wall_s = time.monotonic() - started_s
+        used_s = tuple(cpu_s([pid]) - before_s[pid] for pid in system.pids)
         for task in self._tasks:
             if task.done():
                 task.result()

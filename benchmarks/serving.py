@@ -3,12 +3,13 @@
 import logging
 import statistics
 from collections.abc import Iterator
+from dataclasses import replace
 
 import uvloop
 
 from benchmarks.bench import CORES, Bench, Stream, on_core
 from benchmarks.load import PROBE_S, Load, Sample, System
-from benchmarks.systems import Product, baseline, product
+from benchmarks.systems import ROLES, Product, baseline, product
 from benchmarks.table import Row, at_least, at_most, under
 
 SERVED = Stream()
@@ -56,6 +57,8 @@ def _loaded_rows(system: Product, probe: Sample, full: Sample, where: str) -> It
     load = f"{full.sessions} sessions, {full.cpu_s / full.wall_s:.0%} of the core"
     measure = f"last frame of a window to a readable verdict, p99, {where} ({load})"
     yield Row(measure, f"under {bound_ms:g} ms", target="under 250 ms", met=bound_ms <= 250)
+    crops = system.counted.get(("livegrain_context_scores_total", ""), 0) / full.served_s
+    yield Row(f"wide crops scored in a second of a session, {where}", f"{crops:.2f}")
     waits_s = [each.first_verdict_s for each in system.sessions if each.first_verdict_s]
     measure = f"offer to first verdict, {where}, median of {len(waits_s)} as the core fills"
     yield under(measure, statistics.median(waits_s), 2.5, "s")
@@ -108,7 +111,12 @@ def rows(bench: Bench) -> Iterator[Row]:
 
     system, probe, full = _product(bench, SERVED, on_redis=True)
     ours = full.per_core
-    yield compare("with Redis on the same core", peer, "the first row's", 2)
+    yield compare("three workers and Redis", peer, "the first row's")
+    shares = zip((*ROLES, "Redis"), full.process_cpu_s, strict=True)
+    cell = ", ".join(f"{name} {1000 * used_s / full.served_s:.1f} ms" for name, used_s in shares)
+    yield Row("CPU for a second of a session, by process", cell)
     yield from _loaded_rows(system, probe, full, "with Redis")
+    ours = _product(replace(bench, takes=bench.still_takes), SERVED)[2].per_core
+    yield compare("people who sit still", peer, "the first row's")
     ours = _product(bench, Stream("vp8"))[2].per_core
-    yield compare("when the browser has only VP8", peer, "the first row's")
+    yield compare("browsers with only VP8", peer, "the first row's")

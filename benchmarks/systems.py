@@ -17,9 +17,10 @@ from livegrain_workers.player.feed import Feed
 from livegrain_workers.player.sender import Sender
 from livegrain_workers.player.session import Player, Update
 from tests.support.redis import redis_server
-from tests.support.server import Process, environment, serve
+from tests.support.server import Process, environment, serve, workers
 
 HOP_S = FeatureSpec().burst_frames / FeatureSpec().fps
+ROLES = ("ingest", "lbp", "inference")
 _ONE_THREAD = {"OMP_NUM_THREADS": 1, "OPENBLAS_NUM_THREADS": 1}
 
 
@@ -42,12 +43,13 @@ class Watched:
 
 
 class Product:
-    stagger_s = 0.618 * HOP_S  # the golden ratio spreads any number of sessions evenly over a hop
+    stagger_s = 1.618 * HOP_S  # the golden ratio spreads any number of sessions evenly over a hop
     settle_s = 3.0
 
-    def __init__(self, server: Process, pids: list[int]) -> None:
-        self.server = server
-        self.pids = pids
+    def __init__(self, workers: list[Process], redis_pid: int | None = None) -> None:
+        self.server = workers[0]
+        self.pids = [each.process.pid for each in workers] + ([redis_pid] if redis_pid else [])
+        self._scorer = workers[-1]
         self.sessions: list[Watched] = []
         self._began_s = 0.0
         self._metrics: dict[tuple[str, str], float] = {}
@@ -85,20 +87,24 @@ class Product:
         return sum(self._began_s <= vote["at"] < ended_s for vote in votes)
 
     def _read_metrics(self) -> dict[tuple[str, str], float]:
-        families = text_string_to_metric_families(self.server.api.get("/metrics").text)
+        families = text_string_to_metric_families(self._scorer.api.get("/metrics").text)
         samples = (sample for family in families for sample in family.samples)
         return {(each.name, ",".join(each.labels.values())): each.value for each in samples}
 
 
 @contextlib.contextmanager
-def product(*, on_redis: bool = False, **settings: object) -> Iterator[Product]:
-    """`livegrain serve` at its defaults, but with no limit on sessions or requests."""
-    env = {"LIVEGRAIN_MAX_SESSIONS": 1000, "LIVEGRAIN_MAX_REQUESTS_PER_S": 100_000, **settings}
+def product(*, on_redis: bool = False) -> Iterator[Product]:
+    """`serve`, or Redis and a worker for each role, with no limit on sessions or requests."""
+    env = {"LIVEGRAIN_MAX_SESSIONS": 1000, "LIVEGRAIN_MAX_REQUESTS_PER_S": 100_000}
     with contextlib.ExitStack() as stack:
         with on_core(CORES[0]):
-            redis = stack.enter_context(redis_server()) if on_redis else None
-            server = stack.enter_context(serve(redis and redis.url, env))
-        yield Product(server, [each.process.pid for each in (server, redis) if each])
+            if on_redis:
+                redis = stack.enter_context(redis_server())
+                running = stack.enter_context(workers(redis.url, *ROLES, env=env))
+                system = Product(running, redis.process.pid)
+            else:
+                system = Product([stack.enter_context(serve(env=env))])
+        yield system
 
 
 class Baseline:
