@@ -29,6 +29,8 @@ bench: setup .venv/dev
 
 model: setup .venv/dev
 	$(BIN)/python -m benchmarks.model_card --corpus $(CORPUS)
+	$(BIN)/livegrain train $(CORPUS)/manifest.csv --method ct-lstm \
+		-o pipeline/livegrain/models/shipped/ct-lstm.safetensors
 
 setup: .venv/product
 	$(BIN)/livegrain prepare
