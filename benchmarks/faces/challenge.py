@@ -11,7 +11,7 @@ from benchmarks.faces.corpus import arguments, frames_of, name, one_per_person, 
 from livegrain import challenge
 from livegrain.faces.quality import turn_of
 from livegrain.messages import Wants
-from tests.support.effects import tilted
+from tests.support.effects import shifted, tilted, wandering
 from tests.support.footage import at, back_and_forth, period_s
 from tests.support.watching import detector, face_box, observer, watch
 
@@ -24,6 +24,7 @@ TURNED, FRONTAL = 0.3, 0.08
 def perform(positions, targets, step_s, seed):
     """Runs one challenge. The player walks along `positions` to the target of each prompt."""
     running, watching = challenge.draw(random.Random(seed), 0.0), observer()
+    sway = wandering(seed)
     here = goal = targets["centre"]
     asked, asked_s, now_s = None, 0.0, 0.0
     while prompt := running.prompt(now_s := now_s + step_s):
@@ -32,7 +33,9 @@ def perform(positions, targets, step_s, seed):
         if now_s - asked_s >= REACTION_S:
             goal = targets[prompt.action]
         here += int(np.sign(goal - here))
-        poses = watch([at(positions(here), now_s)], POSES, watching).poses
+        # A held frame would be a frozen picture, which no real head is.
+        frame = shifted(positions(here), *next(sway))
+        poses = watch([at(frame, now_s)], POSES, watching).poses
         running = challenge.advance(running, poses, now_s)
     return running
 

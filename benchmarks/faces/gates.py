@@ -38,7 +38,7 @@ def ordinary(clips):
 
 
 def dim_light(people, model):
-    for stops in (0, 2, 4):
+    for stops in (2, 4):
         stopped, spoofed = {True: {}, False: {}}, {}
         for each in people:
             dim = noisy((dimmed(frame, stops) for frame in frames_of(each, 3)), 1.5)

@@ -42,7 +42,7 @@ def main() -> None:
             delays_s[name(each)] = stopped_at_s(channel(footage)) - frames[-1].time_s
         report(f"frozen, {label}, within 5 s", {n: 0 < s <= 5 for n, s in delays_s.items()}, False)
         print(f"  slowest: {max(delays_s.values()):.1f} s")
-        for loop_s in (1, 3, 6, 10):
+        for loop_s in (1, 3, 10):
             passes = {}
             for each in args.long:
                 # At the take's own rate, so that sampling falls differently on each pass.

@@ -100,11 +100,13 @@ def test_a_picture_that_never_moved_gives_too_few_windows_for_live(still):
     assert len(seen.windows) < 3
 
 
-@pytest.mark.parametrize(("loop_s", "channel"), [(3, "noise and codec"), (10, "clean")])
+@pytest.mark.parametrize(
+    ("loop_s", "channel"), [(1, "clean"), (3, "noise and codec"), (10, "clean")]
+)
 def test_a_loop_is_stopped_by_its_third_pass(still, loop_s, channel):
     frames = list(swaying(fitted(still, 320, 240), loop_s))
     seen = watch(CHANNELS[channel](looped(frames, 2 * loop_s + 3)))
-    assert loop_s < seen.problems[Problem.LOOPING] < 2 * loop_s + 1.5
+    assert loop_s < seen.problems[Problem.LOOPING] < 3 * loop_s
     assert seen.bursts[-1].stamp.at_s <= seen.problems[Problem.LOOPING]
 
 

@@ -9,6 +9,7 @@ from skimage import data
 
 from livegrain.faces.crop import resample, square_in
 from livegrain.video import Frame
+from tests.support.footage import timed
 
 
 def astronaut():
@@ -16,20 +17,30 @@ def astronaut():
     return Frame.from_rgb(cv2.resize(data.astronaut()[:288, 32:416], (640, 480)))
 
 
-def swaying(frame, seconds, fps=15, seed=0):
-    """A still that wanders a few pixels and never repeats, so that it is not frozen."""
+def wandering(seed=0):
+    """Offsets of a few pixels that never repeat."""
     rng = np.random.default_rng(seed)
     offset = np.zeros(2)
-    for n in range(round(seconds * fps)):
+    while True:
         offset = 0.98 * offset + rng.normal(0, 1.2, 2)
-        moved = warped(frame, np.array([[1, 0, offset[0]], [0, 1, offset[1]], [0, 0, 1]]))
-        yield replace(moved, time_s=n / fps, arrived_s=n / fps)
+        yield offset
+
+
+def swaying(frame, seconds, fps=15, seed=0):
+    """A still that wanders, so that it is neither frozen nor a loop."""
+    return timed((shifted(frame, *offset) for offset in wandering(seed)), fps, seconds)
+
+
+def shifted(frame, right_px, down_px):
+    return warped(frame, np.array([[1, 0, right_px], [0, 1, down_px], [0, 0, 1]]))
 
 
 def warped(frame, homography):
     def plane(pixels, step):
         shrink = np.diag([1 / step, 1 / step, 1])
         matrix, size = shrink @ homography @ np.linalg.inv(shrink), pixels.shape[::-1]
+        if not matrix[2, :2].any():
+            return cv2.warpAffine(pixels, matrix[:2], size, borderMode=cv2.BORDER_REPLICATE)
         return cv2.warpPerspective(pixels, matrix, size, borderMode=cv2.BORDER_REPLICATE)
 
     return replace(frame, y=plane(frame.y, 1), u=plane(frame.u, 2), v=plane(frame.v, 2))

@@ -27,6 +27,10 @@ _SHOULDER = np.ones((_SHOULDER_LAGS, 1), np.uint8)
 _PROFILE_S = 0.32  # the time between comparisons with the past
 _PROFILES = 12
 _LOOP_CONTRAST = 0.3
+# A short loop is in its third pass before all the profiles are in, so it is judged on the newest
+# few, and must match more closely.
+_SHORT_LOOPS = (slice(4), slice(50))
+_SHORT_LOOP_CONTRAST = 0.18
 _MIN_LOOP_LEVELS = 0.5
 
 
@@ -86,7 +90,6 @@ class _Loop:
         self._profiles = np.full((_PROFILES, len(_LAGS_S)), np.nan, np.float32)
         self._profiled_s = -np.inf
         self._looping = False
-        self.contrast = 1.0
 
     def remember(self, now: Thumbnail) -> None:
         slot = self._count % len(self._past)
@@ -98,8 +101,11 @@ class _Loop:
             self._profiled_s = now.frame.time_s
             self._profiles[1:] = self._profiles[:-1]
             self._profiles[0] = self._profile(now, cells)
-            self.contrast = self._deepest_dip()
-            self._looping = self.contrast < _LOOP_CONTRAST * (1.3 if self._looping else 1)
+            margin = 1.3 if self._looping else 1.0
+            self._looping = (
+                _deepest_dip(self._profiles) < _LOOP_CONTRAST * margin
+                or _deepest_dip(self._profiles[_SHORT_LOOPS]) < _SHORT_LOOP_CONTRAST * margin
+            )
         return self._looping
 
     def _profile(self, now: Thumbnail, cells: Cells) -> Floats:
@@ -115,13 +121,14 @@ class _Loop:
         profile[1:-1] = np.fmin(np.minimum(profile[:-2], profile[1:-1]), profile[2:])
         return np.asarray(profile, np.float32)
 
-    def _deepest_dip(self) -> float:
-        """The lowest ratio of a lag's mean difference to those of the lags on either side."""
-        means = self._profiles.mean(axis=0)
-        means = means[: np.count_nonzero(~np.isnan(means))]
-        if len(means) < 2 * _SHOULDER_LAGS + 2:
-            return 1.0
-        peaks = cv2.dilate(means, _SHOULDER, anchor=(0, 0)).ravel()[: 1 - _SHOULDER_LAGS]
-        shoulders = np.minimum(peaks[: -_SHOULDER_LAGS - 1], peaks[_SHOULDER_LAGS + 1 :])
-        dips = means[_SHOULDER_LAGS:-_SHOULDER_LAGS] / np.maximum(shoulders, 1e-6)
-        return float(dips.min(where=shoulders > _MIN_LOOP_LEVELS, initial=1.0))
+
+def _deepest_dip(profiles: Floats) -> float:
+    """The lowest ratio of a lag's mean difference to those of the lags on either side."""
+    means = profiles.mean(axis=0)
+    means = means[: np.count_nonzero(~np.isnan(means))]
+    if len(means) < 2 * _SHOULDER_LAGS + 2:
+        return 1.0
+    peaks = cv2.dilate(means, _SHOULDER, anchor=(0, 0)).ravel()[: 1 - _SHOULDER_LAGS]
+    shoulders = np.minimum(peaks[: -_SHOULDER_LAGS - 1], peaks[_SHOULDER_LAGS + 1 :])
+    dips = means[_SHOULDER_LAGS:-_SHOULDER_LAGS] / np.maximum(shoulders, 1e-6)
+    return float(dips.min(where=shoulders > _MIN_LOOP_LEVELS, initial=1.0))
