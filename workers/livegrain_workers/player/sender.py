@@ -38,7 +38,7 @@ class _Track(MediaStreamTrack):
         self._finished = finished
         self._skipped_s = 0.0
 
-    async def recv(self) -> "av.Packet[av.VideoStream]":
+    async def recv(self) -> "av.Packet[av.stream.Stream]":
         failure = None
         try:
             if self._is_slow:
@@ -58,7 +58,7 @@ class _Track(MediaStreamTrack):
         if early_s < -_CATCH_UP_S:
             self._skipped_s -= early_s
         await asyncio.sleep(max(0.0, early_s))
-        packet: av.Packet[av.VideoStream] = av.Packet(chunk.data)
+        packet = av.Packet(chunk.data)
         packet.pts = round((chunk.time_s + self._skipped_s) * RTP_HZ)
         packet.time_base = Fraction(1, RTP_HZ)
         return packet
