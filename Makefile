@@ -43,9 +43,9 @@ lock:
 	@test -n "$(PYTHON)" || { echo "livegrain needs Python 3.11 or 3.12: install one, or set PYTHON=" >&2; exit 1; }
 	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv || { echo "Python's venv is missing: apt install python3-venv" >&2; exit 1; }
 	scripts/install-requirements $(BIN)/python
-	$(BIN)/pip install --quiet --no-deps --editable .
+	$(BIN)/pip install -qq --no-deps --editable .
 	@touch $@
 
 .venv/dev: .venv/product requirements-dev.lock
-	$(BIN)/pip install --quiet --no-deps --requirement requirements-dev.lock
+	$(BIN)/pip install -qq --no-deps --requirement requirements-dev.lock
 	@touch $@
