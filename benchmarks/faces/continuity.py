@@ -34,19 +34,19 @@ def breaks_in_time(state, last, before, second, gap_s, black) -> bool:
 
 
 def main() -> None:
-    args = arguments(__doc__, others=1000)
+    args = arguments(__doc__, others=300, codec="none")
+
+    def received(each):
+        frames = frames_of(each)
+        return frames if args.codec == "none" else list(through_codec(frames, args.codec))
+
     states, broke = {}, {}
     for each in args.live:
-        state, frames = observer(), frames_of(each)
+        state, frames = observer(), received(each)
         broke[name(each)] = watch(frames, by=state).breaks
         states[each] = (state, frames[-1], len(broke[name(each)]))
     report("short live clips with a break", broke, True)
-    for label, clips in (("long takes", args.long), ("short live clips", args.live)):
-        coded = {name(c): watch(through_codec(frames_of(c), "vp8")).breaks for c in clips}
-        report(f"{label} with a break, through VP8", coded, True)
-    report(
-        "long takes with a break", {name(c): watch(frames_of(c)).breaks for c in args.long}, True
-    )
+    report("long takes with a break", {name(c): watch(received(c)).breaks for c in args.long}, True)
 
     stalls = {}
     for each in args.long:
@@ -61,7 +61,7 @@ def main() -> None:
     chosen = set(random.Random(0).sample(across, min(args.others, len(across))))
     results = {(join, same): {} for join in JOINS for same in (True, False)}
     for b, group in itertools.groupby(pairs, lambda pair: pair[1]):
-        second = list(back_and_forth(frames_of(b, LIMIT_S), LIMIT_S))
+        second = list(back_and_forth(received(b), LIMIT_S))
         for a, _ in group:
             if a.site == b.site or (a, b) in chosen:
                 for join, gap in JOINS.items():

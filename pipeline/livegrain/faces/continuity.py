@@ -4,6 +4,7 @@ The last frame in which the face was surely followed is the anchor. After anythi
 picture has a grace time to look like the anchor again, and otherwise that is a break.
 """
 
+from collections import deque
 from typing import NamedTuple
 
 from livegrain.faces.box import Box
@@ -14,6 +15,7 @@ from livegrain.faces.tracker import Track
 from livegrain.messages import Break
 
 GRACE_S = 1.5
+_EARLIER_S = 0.45
 _SMOOTH_LIKENESS = 0.88
 
 # Limits on looks_distance: where the video flowed on, and where part of it is missing.
@@ -36,6 +38,8 @@ class Continuity:
         self.cut = False
         self._cuts = CutDetector()
         self._anchor: _Anchor | None = None
+        # The box can follow a passing hand for a few frames, and take the anchor with it.
+        self._earlier: deque[_Anchor] = deque(maxlen=2)
         self._previous: tuple[Thumbnail, Track | None] | None = None
         self._unlike_since: Thumbnail | None = None
         self._overlapped = False
@@ -46,10 +50,13 @@ class Continuity:
             reason = self._break(self._anchor, *self._previous, now, track)
         if reason or not self._anchor:
             self._anchor, self.followed = None, track is not None
+            self._earlier.clear()
         self.cut = self._cuts.cut
         if track and self.followed:
             self._anchor, self._unlike_since = _Anchor(now, track.box), None
             self._cuts.clear()
+            if not self._earlier or now.seconds_since(self._earlier[-1].seen) >= _EARLIER_S:
+                self._earlier.append(self._anchor)
         self._previous = (now, track)
         return reason
 
@@ -74,15 +81,19 @@ class Continuity:
         if not track:
             self._unlike_since = None
             return Break.FACE_LOST if away_s > GRACE_S else None
-        jumped = _jumped(anchor, now, track.box, away_s)
         if away_s <= GRACE_S:
-            distance = looks_distance(anchor.seen.frame, anchor.box, now.frame, track.box)
-            limit = _cut_limit(anchor.seen, now) if self._cuts.cut else _FLOWING_LOOKS
-            self.followed = not jumped and distance <= limit
-            unlike = distance > _UNMISTAKABLE_LOOKS
+            unlike = True
+            for known in (anchor, *self._earlier):
+                distance = looks_distance(known.seen.frame, known.box, now.frame, track.box)
+                limit = _cut_limit(known.seen, now) if self._cuts.cut else _FLOWING_LOOKS
+                if distance <= limit and not _jumped(known, now, track.box, away_s):
+                    self.followed = True
+                    return None
+                unlike &= distance > _UNMISTAKABLE_LOOKS
             self._unlike_since = (self._unlike_since or now) if unlike else None
             if now.seconds_since(self._unlike_since or now) < _UNMISTAKABLE_S:
                 return None
+        jumped = _jumped(anchor, now, track.box, away_s)
         return Break.FACE_JUMPED if jumped and not self._cuts.cut else Break.PICTURE_CUT
 
     def _crossed(self, track: Track) -> bool:

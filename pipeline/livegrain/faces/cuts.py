@@ -18,9 +18,10 @@ class CutDetector:
         self.cut = False
         self._motion: tuple[float, float] | None = None  # the last step's grey levels and seconds
         self._jolt: tuple[Thumbnail, float] | None = None
+        self._local: Thumbnail | None = None  # a cut that left most of the scene as it was
 
     def clear(self) -> None:
-        self.cut, self._jolt = False, None
+        self.cut, self._jolt, self._local = False, None, None
 
     def step(self, previous: Thumbnail, now: Thumbnail, box: Box, likeness: float | None) -> bool:
         """True if this step shows that the cut was a jolt.
@@ -35,7 +36,9 @@ class CutDetector:
         levels = max(now.difference(previous), now.difference(previous, around))
         before, self._motion = self._motion, (levels, step_s)
         if step_s > GAP_S:
-            self.cut, self._jolt = True, None
+            self.cut, self._jolt, self._local = True, None, None
+        elif self._local and likeness is None and now.seconds_since(self._local) <= _SHAKE_S:
+            self.clear()  # the face had been hidden, and the detector has only now been asked
         elif self._jolt and now.seconds_since(self._jolt[0]) <= _SHAKE_S:
             if (likeness or 0) < _SHAKEN_LIKENESS:
                 self._jolt = None
@@ -46,6 +49,7 @@ class CutDetector:
             expected = before[0] * min(max(step_s / max(before[1], 1e-3), 1), 2)
             if levels >= max(_MIN_LEVELS, _SUDDEN_RATIO * expected):
                 # A hand that hides the face, or lets it out, leaves most of the scene as it was.
-                self.cut = likeness is not None or now.changed_share(previous) > _SCENE_SHARE
+                whole = now.changed_share(previous) > _SCENE_SHARE
+                self.cut, self._local = whole or likeness is not None, None if whole else now
                 self._jolt = (now, levels) if (likeness or 0) >= _SHAKEN_LIKENESS else None
         return False
