@@ -17,7 +17,7 @@ from tests.support import footage
 def test_it_is_what_the_fused_method_makes():
     info, recipe = read_bundle("default").info, make_recipe("fused")
     assert info.capture == recipe.capture
-    assert info.provenance["settings"] == recipe.settings | {"hidden": [240, 240]}
+    assert make_recipe(**info.provenance["settings"]) == recipe
     assert info.rule.texture_weight > 0
     assert info.rule.context_weight > 0
 
