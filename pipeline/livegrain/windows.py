@@ -84,7 +84,8 @@ class Ledger(msgspec.Struct, frozen=True):
     def in_doubt(self, rule: VoteRule) -> bool:
         """True unless there is a majority and the newest vote clearly agrees with it."""
         state = self.state
-        if state is State.PENDING:
+        # With no vote at the newest position, its wide crop may have died with a worker.
+        if state is State.PENDING or self.newest not in self.votes:
             return True
         lead = self.recent[-1].score - rule.threshold
         return (lead if state is State.LIVE else -lead - rule.spoof_margin) < rule.doubt_margin

@@ -187,7 +187,7 @@ def test_an_ended_session_refuses_requests_and_ignores_evidence():
 def test_wide_crops_are_wanted_only_in_doubt():
     driver = Driver()
     asked = []
-    for score in (LIVE, LIVE, LIVE, 0.1, LIVE, ATTACK, ATTACK, ATTACK):
+    for score in (LIVE, LIVE, LIVE, 0.1, LIVE, None, LIVE, ATTACK, ATTACK, ATTACK):
         driver.windows(score)
         asked.append(wants(driver.session, driver.now_s).context)
-    assert asked == [True, True, False, True, False, True, True, False]
+    assert asked == [True, True, False, True, False, True, False, True, True, False]
