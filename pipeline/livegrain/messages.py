@@ -1,4 +1,4 @@
-"""What the stages say to each other. No message holds a pickle, and none is trusted to be timely."""
+"""What the stages say to each other. No message holds a pickle, or is trusted to be timely."""
 
 import enum
 from typing import Any, Literal, TypeVar
@@ -112,10 +112,10 @@ class Burst(msgspec.Struct, frozen=True):
     index: int
     # From ingest, I420 crops: uint8 (frames, px * 3 / 2, px).
     # From an LBP worker, their vectors: float32 (frames, values).
-    frames: np.ndarray
-    context: np.ndarray | None = None  # the wide crop, when one is due: uint8 RGB (px, px, 3)
+    frames: NDArray[Any]
+    context: NDArray[Any] | None = None  # the wide crop, when one is due: uint8 RGB (px, px, 3)
     context_index: int | None = None  # the newest burst of this epoch with one, this one included
-    portrait: np.ndarray | None = None  # the aligned face, when wanted: uint8 RGB (112, 112, 3)
+    portrait: NDArray[Any] | None = None  # the aligned face, when wanted: uint8 RGB (112, 112, 3)
 
 
 Observation = Burst | Sighting | Poses
@@ -124,11 +124,11 @@ _T = TypeVar("_T")
 _DTYPES = {"uint8": np.uint8, "float32": np.float32}
 
 
-def _pack_array(array: np.ndarray) -> tuple[str, tuple[int, ...], memoryview]:
+def _pack_array(array: NDArray[Any]) -> tuple[str, tuple[int, ...], memoryview]:
     return array.dtype.name, array.shape, np.ascontiguousarray(array).reshape(-1).data.cast("B")
 
 
-def _unpack_array(_: type, packed: Any) -> np.ndarray:
+def _unpack_array(_: type, packed: Any) -> NDArray[Any]:
     dtype, shape, data = packed
     if dtype not in _DTYPES:
         raise ValueError(f"arrays of {dtype} are not sent")

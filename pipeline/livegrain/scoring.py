@@ -7,7 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from livegrain.faces.matcher import Matcher, compare
-from livegrain.messages import Burst
+from livegrain.messages import Burst, Floats
 from livegrain.session import Compared, Enrol
 from livegrain.windows import Evidence, WindowScore
 
@@ -23,9 +23,10 @@ def place(burst: Burst, offset: int = 0) -> Place:
     return stamp.session, stamp.link, stamp.epoch, burst.index + offset
 
 
-def window(first: Burst, second: Burst, frames: int) -> np.ndarray:
+def window(first: Burst, second: Burst, frames: int) -> Floats:
     """The vectors of the window that two neighbouring bursts make: (frames, values)."""
-    return np.concatenate((first.frames, second.frames))[-frames:]
+    frames: Floats = np.concatenate((first.frames, second.frames))[-frames:]
+    return frames
 
 
 def vectors_only(burst: Burst) -> Burst:
