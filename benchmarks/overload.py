@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 from collections.abc import Iterator
+from dataclasses import replace
 
 from benchmarks.bench import CORES, Bench, Stream, on_core
 from benchmarks.table import Row
@@ -52,12 +53,13 @@ async def _offer(server: Process, takes: list[Recording], every_s: float, window
         f"{full} got 503, {dropped} of them after being dropped; "
         f"{kept} of the other {OFFERED - full} stayed live",
         target="all that are admitted stay live",
-        met=kept + full == OFFERED,
+        met=kept + full == OFFERED and not dropped,
     )
 
 
 def rows(bench: Bench) -> Iterator[Row]:
-    takes = bench.recordings(Stream())
-    for every_s in (0.1,) if bench.quick else (0.5, 0.1):
+    # A person who moves about leaves `live` now and then, which would be blamed on the load.
+    takes = replace(bench, takes=bench.still_takes).recordings(Stream())
+    for every_s in (0.1,) if bench.quick else (0.1, 0.5):
         with on_core(CORES[0]), serve() as server, on_core(CORES[-1]):
             yield asyncio.run(_offer(server, takes, every_s, bench.window_s))

@@ -6,6 +6,7 @@ import statistics
 import tempfile
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
@@ -22,6 +23,7 @@ from tests.support.waiting import wait_until
 
 TARGET_S = 3.0
 SESSIONS = 3
+AFTERMATH_S = 3.0  # a lost burst can cost the majority a few windows later
 
 
 def _row(measure: str, waits_s: list[float], target_s: float | None = TARGET_S) -> Row:
@@ -31,15 +33,20 @@ def _row(measure: str, waits_s: list[float], target_s: float | None = TARGET_S) 
 
 
 def _players(bench: Bench, tries: int) -> Iterator[Row]:
-    recordings = bench.recordings(Stream())
+    # A person who moves about leaves `live` now and then, which would be blamed on the kill.
+    recordings = replace(bench, takes=bench.still_takes).recordings(Stream())
 
     def admit() -> None:
         for number in range(SESSIONS):
             crowd.admit(recordings[number % len(recordings)])
 
     def wait_s(since_s: float) -> float:
+        seen = len(crowd.answers)
         crowd.wait_for_verdicts()
-        return time.monotonic() - since_s
+        back_s = time.monotonic()
+        time.sleep(AFTERMATH_S)
+        lapses = (at for at, session in crowd.answers[seen:] if session["state"] != "live")
+        return max([back_s, *(reading.answered_s for reading in lapses)]) - since_s
 
     with Fleet({}) as fleet, Crowd(fleet.workers["ingest"]) as crowd:
         admit()
@@ -49,6 +56,9 @@ def _players(bench: Bench, tries: int) -> Iterator[Row]:
                 crowd.wait_for_verdicts()
                 holders = [each for each in fleet.workers[role] if each.url == crowd.genuine[0].url]
                 victim, killed_s = (holders or fleet.workers[role])[0], time.monotonic()
+                if role != "ingest":  # stopped first, so that it dies with a burst in hand
+                    victim.process.send_signal(signal.SIGSTOP)
+                    time.sleep(0.55)
                 victim.kill()
                 crowd.reconnect(victim.url)
                 waits_s.append(wait_s(killed_s))
@@ -101,6 +111,5 @@ def _browser(bench: Bench, tries: int) -> Row:
 
 
 def rows(bench: Bench) -> Iterator[Row]:
-    tries = 1 if bench.quick else 3
-    yield from _players(bench, tries)
-    yield _browser(bench, tries)
+    yield from _players(bench, 1 if bench.quick else 5)
+    yield _browser(bench, 1 if bench.quick else 3)
