@@ -25,8 +25,8 @@ def place(burst: Burst, offset: int = 0) -> Place:
 
 def window(first: Burst, second: Burst, frames: int) -> Floats:
     """The vectors of the window that two neighbouring bursts make: (frames, values)."""
-    frames: Floats = np.concatenate((first.frames, second.frames))[-frames:]
-    return frames
+    vectors: Floats = np.concatenate((first.frames, second.frames))[-frames:]
+    return vectors
 
 
 def vectors_only(burst: Burst) -> Burst:
