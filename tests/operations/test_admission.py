@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from livegrain_workers.ingest.admission import Ceiling
+from livegrain_workers.ingest.admission import Admission, Ceiling
 from tests.support import marker
 from tests.support.crowd import Crowd
 from tests.support.metrics import samples, total
@@ -58,3 +58,14 @@ def test_a_pipeline_that_falls_behind_drops_its_newest_sessions_and_serves_the_r
         for visitor in oldest:
             spans = server.api.get(f"/v1/sessions/{visitor.session}/timeline").json()["spans"]
             assert not any("disconnected" in span["reasons"] for span in spans)
+
+
+def test_a_rush_is_spaced_out_and_its_tail_refused(monkeypatch):
+    monkeypatch.setattr("time.monotonic", lambda: 100.0)
+    admission = Admission(broker=None, model="m", max_sessions=1000)
+    waits_s = []
+    while not (obstacle := admission.obstacle(len(waits_s))):
+        waits_s.append(admission.queue(len(waits_s)))
+    assert obstacle == "rush"
+    assert waits_s[:6] == pytest.approx([0, 0, 0, 0, 0.45, 0.9])
+    assert 8 < waits_s[-1] < 9.01

@@ -1,7 +1,10 @@
 """How many sessions this process can hold without slowing them."""
 
 import math
+import operator
 import time
+
+from joblib import cpu_count
 
 from livegrain.broker import Broker
 from livegrain_workers.roster import list_workers
@@ -14,6 +17,13 @@ _ALWAYS_ADMITTED = 4
 _CRITICAL_QUEUE_AGE_S = 1.8
 _KEPT_SHARE = 0.7
 _REGROWTH = 0.5  # sessions for each calm sample
+# A session costs most before its first verdict, so a rush is let in one at a time.
+_SPACING_S = 0.45
+_MAX_WAIT_S = 9.0  # a page gives an offer 15 s
+
+
+def _clocks_s() -> tuple[float, float, float]:
+    return time.monotonic(), time.thread_time(), time.process_time()
 
 
 class Ceiling:
@@ -50,12 +60,15 @@ class Admission:
         self._max_sessions = max_sessions
         self.ceiling = Ceiling(max_sessions)
         self._busy = self._queue_age_s = 0.0
-        self._marks_s = time.monotonic(), time.thread_time()
+        self._cores = cpu_count()
+        self._marks_s = _clocks_s()
+        self._turn_s = -math.inf
 
     async def measure(self, held: int) -> None:
-        """Samples the share of a core that the event loop uses, and the pipeline's backlog."""
-        (wall_s, cpu_s), self._marks_s = self._marks_s, (time.monotonic(), time.thread_time())
-        busy = (self._marks_s[1] - cpu_s) / max(self._marks_s[0] - wall_s, 1e-3)
+        """Samples how busy the event loop and the whole process are, and the backlog."""
+        before_s, self._marks_s = self._marks_s, _clocks_s()
+        wall_s, loop_s, process_s = map(operator.sub, self._marks_s, before_s)
+        busy = max(loop_s, process_s / self._cores) / max(wall_s, 1e-3)
         self._busy = (self._busy + busy) / 2
         ages_s: dict[str, list[float]] = {}
         for worker in await list_workers(self._broker):
@@ -69,9 +82,21 @@ class Admission:
         """1 or more when the process is full."""
         return max(held / self._max_sessions, self._busy / _MAX_BUSY)
 
+    def queue(self, held: int) -> float:
+        """Books a newcomer's turn, and returns how long it must wait for it."""
+        now_s = time.monotonic()
+        self._turn_s = now_s if held < _ALWAYS_ADMITTED else max(now_s, self._turn_s + _SPACING_S)
+        return self._turn_s - now_s
+
     def obstacle(self, held: int) -> str | None:
         if held >= self._max_sessions:
             return "max_sessions"
+        if self._turn_s - time.monotonic() > _MAX_WAIT_S - _SPACING_S:
+            return "rush"
+        return self.strain(held)
+
+    def strain(self, held: int) -> str | None:
+        """The obstacles that can arise while a newcomer waits."""
         if held >= _ALWAYS_ADMITTED and self._busy > _MAX_BUSY:
             return "busy"
         if held >= _ALWAYS_ADMITTED and self._queue_age_s > _MAX_QUEUE_AGE_S:

@@ -60,7 +60,9 @@ class IngestWorker:
 
     async def connect(self, session_id: str, offer_sdp: str) -> str:
         """The answer to an offer. The connection replaces any that the session had."""
-        self._admit(session_id)
+        held = {*self._links, *self._arriving}
+        newcomer = session_id not in held
+        self._refuse_if(self._admission.obstacle(len(held)) if newcomer else None)
         link: Link | None = None
 
         def on_frame(frame: Frame) -> None:
@@ -73,6 +75,9 @@ class IngestWorker:
 
         self._arriving.append(session_id)
         try:
+            if newcomer and (wait_s := self._admission.queue(len(held))):
+                await asyncio.sleep(wait_s)
+                self._refuse_if(self._admission.strain(len(self._links)))
             # The offer is checked first, so that a bad one costs the session nothing.
             peer = await self.media.accept(offer_sdp, on_frame, on_close)
             try:
@@ -116,9 +121,7 @@ class IngestWorker:
         await self.media.close()
         await asyncio.gather(*self._tasks)
 
-    def _admit(self, session_id: str) -> None:
-        held = {*self._links, *self._arriving}
-        obstacle = None if session_id in held else self._admission.obstacle(len(held))
+    def _refuse_if(self, obstacle: str | None) -> None:
         if reason := obstacle if self._duty.ready else "draining":
             metrics.REFUSALS.labels(reason).inc()
             raise FullError(f"this server takes no more sessions for now ({reason})")
