@@ -85,6 +85,11 @@ def test_an_unreachable_redis_and_a_busy_port_are_named_in_one_line():
         assert_one_line(livegrain("serve", "--port", taken.getsockname()[1]), "--port")
 
 
+def test_a_missing_system_library_is_named_with_its_package(tmp_path):
+    (tmp_path / "cv2.py").write_text("raise ImportError('libGL.so.1: cannot open shared object')")
+    assert_one_line(livegrain("analyze", "clip.mp4", env={"PYTHONPATH": tmp_path}), "libgl1")
+
+
 def test_a_missing_backbone_stops_the_command_rather_than_weakening_it(tmp_path):
     run = livegrain("serve", "--port", 0, env={"LIVEGRAIN_BACKBONE_DIR": tmp_path})
     assert_one_line(run, str(tmp_path), "dinov2")

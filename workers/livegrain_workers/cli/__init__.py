@@ -43,6 +43,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     except LivegrainError as error:
         complain(error)
         return 1
+    except ImportError as error:
+        # A plain `pip install` brings the OpenCV build that MediaPipe names, which needs these.
+        if not any(library in str(error) for library in ("libGL", "libglib", "libgthread")):
+            raise
+        complain(f"OpenCV needs a system library ({error}): apt-get install libgl1 libglib2.0-0")
+        return 1
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:
