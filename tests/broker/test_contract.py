@@ -108,6 +108,16 @@ async def test_a_claim_is_a_lease(broker):
     assert sorted(await broker.members("a")) == ["later", "second"]
 
 
+async def test_an_agenda_that_is_only_ever_claimed_from_does_not_lapse():
+    with redis_server() as server:
+        async with open_broker(server.url) as broker:
+            await broker.schedule("a", {"steady": broker.clock() + 600})
+            (key,) = server.client.keys()
+            server.client.expire(key, 60)
+            await broker.claim("a", 9, 2)
+            assert server.client.ttl(key) > 60
+
+
 async def test_the_redis_broker_keeps_redis_time_and_not_its_own(monkeypatch):
     with redis_server() as server:
         monkeypatch.setattr(time, "time", lambda: 5.0)

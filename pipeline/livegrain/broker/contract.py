@@ -6,7 +6,7 @@ from typing import Protocol
 # An append drops older entries, and a stream expires this long after its last append. So no entry
 # lasts longer than twice this.
 STREAM_MAX_AGE_S = 4.0
-AGENDA_TTL_S = 3600.0
+AGENDA_TTL_S = 3600.0  # from the last schedule or claim
 
 
 class Broker(Protocol):

@@ -43,6 +43,7 @@ redis.call('PEXPIRE', KEYS[1], ARGV[1])
 _CLAIM = """
 local due = redis.call('ZRANGEBYSCORE', KEYS[1], '-inf', ARGV[1], 'LIMIT', 0, ARGV[3])
 for _, member in ipairs(due) do redis.call('ZADD', KEYS[1], ARGV[2], member) end
+redis.call('PEXPIRE', KEYS[1], ARGV[4])
 return due
 """
 
@@ -206,7 +207,9 @@ class RedisBroker:
 
     async def claim(self, agenda: str, count: int, lease_s: float) -> list[str]:
         now_s = self.clock()
-        due = await self._run(_CLAIM, [_spread_key(agenda)], now_s, now_s + lease_s, count)
+        due = await self._run(
+            _CLAIM, [_spread_key(agenda)], now_s, now_s + lease_s, count, _ms(AGENDA_TTL_S)
+        )
         return [member.decode() for member in due]
 
     async def unschedule(self, agenda: str, *members: str) -> None:
