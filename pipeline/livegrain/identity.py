@@ -15,6 +15,7 @@ class Identity(msgspec.Struct, frozen=True):
     last_break: Break | None = None
     known_at: int | None = None
     template: bytes | None = None  # float32 values; only with face matching, and never logged
+    first_live_at: int | None = None  # the count of breaks when a face was first live
     ever_matched: bool = False
     matched_s: float | None = None  # the last decisive comparison since the last break
     mismatch: bool = False
@@ -22,6 +23,11 @@ class Identity(msgspec.Struct, frozen=True):
     @property
     def known(self) -> bool:
         return self.known_at == self.breaks
+
+    @property
+    def enrolment_missed(self) -> bool:
+        """A break came between the first live face and its template, so there is none to match."""
+        return self.template is None and self.first_live_at not in (None, self.breaks)
 
     def with_breaks(self, breaks: int, reason: Break | None) -> "Identity":
         if breaks <= self.breaks:
@@ -39,4 +45,6 @@ class Identity(msgspec.Struct, frozen=True):
         return replace(self.vouched_for(), ever_matched=True, matched_s=at_s, mismatch=False)
 
     def match_due(self, now_s: float) -> bool:
+        if self.enrolment_missed:
+            return False
         return self.mismatch or self.matched_s is None or now_s - self.matched_s >= REMATCH_S

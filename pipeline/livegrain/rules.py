@@ -33,7 +33,7 @@ from livegrain.session import (
     Tick,
 )
 from livegrain.timeline import Change
-from livegrain.verdict import liveness, valid_until_s, verdict
+from livegrain.verdict import MAX_AGE_S, liveness, valid_until_s, verdict
 from livegrain.voting import VOTING_WINDOWS
 from livegrain.windows import Evidence, Ledger
 
@@ -66,6 +66,7 @@ def challenge_due(session: Session, now_s: float) -> bool:
         and session.challenge_tries_left > 0
         and now_s - session.challenge_s >= _CHALLENGE_PAUSE_S
         and verdict(session, now_s).state is State.LIVE
+        and (session.identity.known or not session.options.match)
     )
 
 
@@ -112,6 +113,8 @@ def _confirm(session: Session, breaks: int, now_s: float) -> Session:
     identity = session.identity
     if breaks != identity.breaks:
         raise ConflictError(f"the latest break is {identity.breaks}, not {breaks}")
+    if session.options.match and identity.enrolment_missed:
+        return replace(session, identity=replace(identity, first_live_at=breaks))
     if session.options.match and not identity.ever_matched:
         raise ConflictError("the face has not been matched yet")
     return replace(session, identity=identity.vouched_for(), challenge_owed=False)
@@ -120,16 +123,11 @@ def _confirm(session: Session, breaks: int, now_s: float) -> Session:
 def _restart(session: Session, stamp: Stamp) -> Session:
     """Begins the stamp's epoch, with no votes."""
     identity = session.identity.with_breaks(stamp.breaks, stamp.last_break)
-    challenge = session.challenge
     if identity is not session.identity:
-        # Whoever passed or began a challenge may no longer be the one in view.
-        if challenge and session.challenging:
-            session = _with_challenge(session, challenges.fail(challenge, "break"), stamp.at_s)
-        elif session.challenge_passed:
-            session = replace(session, challenge=None)
-        if session.options.mode == "check" and not session.options.match:
+        session = _void_challenge(session, "break", stamp.at_s)
+        if session.options.mode == "check" and identity.template is None:
             # A check vouches only for the face that finishes it, so it can simply start again.
-            identity = replace(identity, known_at=None)
+            identity = replace(identity, known_at=None, first_live_at=None)
     return replace(
         session,
         link=stamp.link,
@@ -162,9 +160,12 @@ def _observe(session: Session, event: Observed, now_s: float) -> Session:
             return _count(session, event)
         case Poses(poses=poses) if session.challenge and session.challenging:
             advanced = challenges.advance(session.challenge, poses, now_s)
+            if advanced.status == "passed" and not live:
+                return session  # the last step waits, within its time, for a live verdict
             return _with_challenge(session, advanced, now_s)
         case Enrol(template=template) if live and identity.template is None:
-            identity = replace(identity, template=template).compared("same", stamp.at_s)
+            if not identity.enrolment_missed:
+                identity = replace(identity, template=template).compared("same", stamp.at_s)
         # A match vouches only for a face that is live: a photo of the person matches too.
         case Compared(outcome=outcome) if live or outcome == "different":
             identity = identity.compared(outcome, stamp.at_s)
@@ -176,6 +177,8 @@ def _count(session: Session, evidence: Evidence) -> Session:
     identity = session.identity
     if votes and identity.known_at is None and not session.options.match:
         identity = identity.vouched_for()  # the first face that is judged is the one who started
+    if identity.first_live_at is None and ledger.state is State.LIVE:
+        identity = replace(identity, first_live_at=identity.breaks)
     history = (*session.history, *votes)[-HISTORY_VOTES:]
     return replace(session, ledger=ledger, identity=identity, history=history)
 
@@ -192,6 +195,13 @@ def _with_challenge(session: Session, challenge: challenges.Challenge, now_s: fl
         challenge_failures=session.challenge_failures + failed,
         challenge_owed=failed,
     )
+
+
+def _void_challenge(session: Session, reason: str, now_s: float) -> Session:
+    """Whoever passed or began the challenge may not be the session's person."""
+    if session.challenge and session.challenging:
+        return _with_challenge(session, challenges.fail(session.challenge, reason), now_s)
+    return replace(session, challenge=None) if session.challenge_passed else session
 
 
 def _end(
@@ -215,9 +225,14 @@ def _conclude(session: Session, now_s: float) -> Session:
     if now_s > session.expires_s:
         last = session.shown.reasons if session.shown and session.options.mode == "check" else ()
         return _end(session, now_s, ("expired", *last))
+    if session.identity.mismatch:
+        session = _void_challenge(session, "face_mismatch", now_s)
     if session.challenge and session.challenging:
         if session.ledger.state is State.SPOOF:
             challenge = challenges.fail(session.challenge, "spoof")
+        elif now_s - max(vote.at_s for vote in session.history) > MAX_AGE_S:
+            # Poses pass the queues, so they can go on arriving while nothing looks for a spoof.
+            challenge = challenges.fail(session.challenge, "no_fresh_evidence")
         else:
             challenge = challenges.advance(session.challenge, (), now_s)
         session = _with_challenge(session, challenge, now_s)

@@ -60,7 +60,8 @@ def verdict(session: Session, now_s: float) -> Verdict:
     if seen.state is State.LIVE and identity.mismatch:
         return Verdict(State.DIFFERENT_PERSON, reasons=("face_mismatch",))
     reasons = list(seen.reasons)
-    if identity.known_at is not None and not identity.known:
+    lost = identity.known_at is not None and not identity.known
+    if lost or (options.match and identity.enrolment_missed):
         reasons.append(identity.last_break.value if identity.last_break else "break")
     if seen.state is State.LIVE:
         if options.match and not identity.known:

@@ -15,10 +15,10 @@ def compare(driver, outcome):
     return driver.send(Compared(driver.stamp, outcome))
 
 
-def obey(driver):
+def obey(driver, score=LIVE):
     while driver.session.challenging:
         yaw = YAWS[driver.session.challenge.prompt(driver.now_s).action]
-        driver.windows(LIVE)
+        driver.windows(score)
         poses = tuple(Pose(driver.now_s - BURST_S * i / 4, yaw) for i in (3, 2, 1, 0))
         driver.send(Poses(driver.stamp, poses))
 
@@ -66,6 +66,16 @@ def test_only_the_first_live_face_is_enrolled_and_it_ends_with_the_session():
     assert driver.session.identity.template is None
 
 
+def test_a_face_that_comes_after_a_break_is_enrolled_only_once_confirmed():
+    driver = Driver(match="first_face")
+    driver.go_live()
+    driver.new_epoch(because=Break.FACE_LOST)
+    driver.go_live()
+    assert driver.send(Enrol(driver.stamp, b"second")).reasons == ("face_lost", "not_matched")
+    assert not driver.send(Confirm(1)).authenticated
+    assert driver.send(Enrol(driver.stamp, b"second")).authenticated
+
+
 def test_portraits_are_wanted_only_with_matching_and_only_now_and_then():
     plain, matching = Driver(), Driver(match="first_face")
     for driver in (plain, matching):
@@ -85,6 +95,27 @@ def test_a_check_with_a_challenge_ends_only_once_it_is_passed():
     assert wants(driver.session, driver.now_s).poses
     obey(driver)
     assert driver.session.ending.result == "live"
+
+
+def test_turns_made_by_another_person_do_not_count():
+    driver = Driver(match="reference", template=b"face", challenge=True)
+    driver.windows(*[LIVE] * 5)
+    assert not challenge_due(driver.session, driver.now_s)
+    driver.send(StartChallenge(1))
+    obey(driver)
+    compare(driver, "different")
+    assert compare(driver, "same").reasons == ("challenge_required",)
+    driver.send(StartChallenge(2))
+    compare(driver, "different")
+    assert driver.session.challenge.reason == "face_mismatch"
+
+
+def test_turns_do_not_count_while_no_window_is_scored():
+    driver = Driver()
+    driver.go_live()
+    driver.send(StartChallenge(1))
+    obey(driver, score=None)
+    assert driver.session.challenge.reason == "no_fresh_evidence"
 
 
 def test_a_spoof_fails_a_challenge():
