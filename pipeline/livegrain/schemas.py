@@ -41,6 +41,7 @@ class SessionRequest(BaseModel):
     reference_photo: str | None = Field(
         default=None,
         repr=False,
+        min_length=1,
         description="JPEG, PNG or WebP in base64. Implies `match: reference`.",
     )
     challenge: bool = Field(default=False, description="Ask for head turns before authenticating.")

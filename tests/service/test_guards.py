@@ -36,7 +36,8 @@ def test_every_backend_call_needs_the_key(server):
 
 def test_a_token_opens_its_own_session_once(server):
     first, second = server.create(), server.create()
-    crossed = f"{second['id']}.{first['token'].partition('.')[2]}"
+    assert first["id"] not in first["token"]
+    crossed = first["token"][:32] + second["token"][32:]
     assert join(server, crossed).status_code == 401
     config = f"{server.url}/v1/browser/config"
     assert httpx.get(config, headers=bearer(first["token"])).status_code == 401
@@ -91,6 +92,15 @@ def test_malformed_offers_are_refused_then_rate_limited_and_cost_the_session_not
     assert "offer" in replies[0].json()["error"]["message"]
     assert {reply.status_code for reply in replies} == {400, 429}
     assert server.read(session["id"])["reasons"] == ["not_connected"]
+
+
+def test_broken_unicode_is_a_bad_request(server):
+    headers = {"content-type": "application/json", "idempotency-key": "broken"}
+    body = rb'{"mode": "check", "reference_photo": "\ud800"}'
+    assert server.api.post("/v1/sessions", content=body, headers=headers).status_code == 422
+    headers |= bearer(join(server, server.create()["token"]).json()["resume_key"])
+    offer = server.api.post("/v1/browser/offer", content=rb'{"sdp": "\ud800"}', headers=headers)
+    assert offer.status_code == 422
 
 
 def test_a_large_body_is_refused_with_or_without_a_length(server):

@@ -7,7 +7,9 @@ import hmac
 from typing import Any, Literal
 
 import jwt
+from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.ciphers.aead import AESSIV
 from jwt.algorithms import ECAlgorithm
 
 from livegrain.schemas import IceServer
@@ -25,7 +27,7 @@ class Credentials:
         self._api_key = settings.api_key.get_secret_value().encode()
         # Slow on purpose: tokens and the public key must not make the API key easy to guess.
         derived = hashlib.scrypt(self._api_key, salt=b"livegrain", n=2**14, r=8, p=1, dklen=63)
-        self._token_key = derived[:32]
+        self._tokens = AESSIV(derived[:32])
         self._signing_key = ec.derive_private_key(int.from_bytes(derived[32:]) + 1, ec.SECP256R1())
         public = ECAlgorithm.to_jwk(self._signing_key.public_key(), as_dict=True)
         self._key_id = hashlib.sha256(public["x"].encode()).hexdigest()[:16]
@@ -35,14 +37,15 @@ class Credentials:
         return hmac.compare_digest(given.encode(errors="replace"), self._api_key)
 
     def issue(self, purpose: Purpose, session_id: str) -> str:
-        text = f"{purpose}:{session_id}".encode(errors="replace")
-        return f"{session_id}.{hmac.digest(self._token_key, text, 'sha256')[:20].hex()}"
+        """The id, encrypted: a spent token must not reveal it, since it opens forward-auth."""
+        return self._tokens.encrypt(session_id.encode(), [purpose.encode()]).hex()
 
     def session_of(self, purpose: Purpose, given: str) -> str | None:
         """The session that a browser's credential opens, or None if it is not genuine."""
-        session_id = given.partition(".")[0]
-        genuine = given.isascii() and hmac.compare_digest(given, self.issue(purpose, session_id))
-        return session_id if genuine else None
+        try:
+            return self._tokens.decrypt(bytes.fromhex(given), [purpose.encode()]).decode()
+        except (InvalidTag, ValueError):
+            return None
 
     def sign(self, claims: dict[str, Any]) -> str:
         return jwt.encode(claims, self._signing_key, "ES256", {"kid": self._key_id})

@@ -1,7 +1,7 @@
 """The calls that `<livegrain-camera>` makes. Nothing it says but its video affects a verdict."""
 
 from fastapi import APIRouter, Request, Response
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from livegrain.errors import ConflictError, EndedError
 from livegrain.schemas import IceServer
@@ -37,7 +37,7 @@ class Config(BaseModel):
 
 
 class Description(BaseModel):
-    sdp: str
+    sdp: str = Field(min_length=1)  # a constraint also makes pydantic refuse broken Unicode
 
 
 @router.post("/join")
