@@ -47,7 +47,7 @@ class Store:
         self.outbox = Shards("outbox", settings.shards)  # due when a webhook may be owed
         self.failures = Failures(broker, settings.max_failures)
         self.best_frames = BestFrames(broker)
-        self.retention_s = settings.retention_s
+        self._retention_s = settings.retention_s
         self._webhooks = bool(settings.webhook_urls)
 
     async def create(self, session: Session) -> Session:
@@ -104,10 +104,14 @@ class Store:
         await self.best_frames.delete(session_id)
         return session
 
-    async def _swap(self, old: bytes | None, session: Session, changes: Sequence[Change]) -> bool:
+    def ttl_s(self, session: Session) -> float:
+        """How much longer the session's record is kept."""
         end_s = session.ending.at_s if session.ending else session.expires_s
-        kept_s = max(self.retention_s, session.options.keep_best_frame_s or 0)
-        ttl_s = end_s + kept_s - self.broker.clock()
+        kept_s = max(self._retention_s, session.options.keep_best_frame_s or 0)
+        return end_s + kept_s - self.broker.clock()
+
+    async def _swap(self, old: bytes | None, session: Session, changes: Sequence[Change]) -> bool:
+        ttl_s = self.ttl_s(session)
         entries = [encode(change) for change in changes]
         return await self.broker.swap(record_key(session.id), old, encode(session), ttl_s, entries)
 

@@ -89,11 +89,8 @@ class Courier:
 
         async def move(to: _Cursor) -> bool:
             nonlocal stored
-            end_s = session.ending.at_s if session.ending else session.expires_s
             old, stored = stored, encode(to)
-            return await broker.swap(
-                key, old, stored, end_s + self._store.retention_s - broker.clock()
-            )
+            return await broker.swap(key, old, stored, self._store.ttl_s(session))
 
         if session.shown is None or cursor.delivered >= session.shown.sequence:
             return True

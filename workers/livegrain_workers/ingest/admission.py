@@ -19,7 +19,7 @@ _KEPT_SHARE = 0.7
 _REGROWTH = 0.5  # sessions for each calm sample
 # A session costs most before its first verdict, so a rush is let in one at a time.
 _SPACING_S = 0.45
-_MAX_WAIT_S = 9.0  # a page gives an offer 15 s
+MAX_WAIT_S = 9.0  # a page gives an offer 15 s
 
 
 def _clocks_s() -> tuple[float, float, float]:
@@ -91,7 +91,7 @@ class Admission:
     def obstacle(self, held: int) -> str | None:
         if held >= self._max_sessions:
             return "max_sessions"
-        if self._turn_s - time.monotonic() > _MAX_WAIT_S - _SPACING_S:
+        if self._turn_s - time.monotonic() > MAX_WAIT_S - _SPACING_S:
             return "rush"
         return self.strain(held)
 

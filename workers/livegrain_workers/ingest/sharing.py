@@ -13,11 +13,12 @@ import msgspec
 
 from livegrain.errors import EndedError, InputError, NotFoundError, UnavailableError
 from livegrain.messages import decode, encode
+from livegrain_workers.ingest.admission import MAX_WAIT_S
 from livegrain_workers.ingest.worker import FullError, IngestWorker
 from livegrain_workers.siblings import Siblings
 
 _START_WITHIN_S = 2.0
-_ANSWER_WITHIN_S = 5.0
+_ANSWER_WITHIN_S = _START_WITHIN_S + MAX_WAIT_S + 1
 _ERRORS = (FullError, UnavailableError, EndedError, NotFoundError, InputError)  # narrowest first
 
 
