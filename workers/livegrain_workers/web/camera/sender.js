@@ -5,6 +5,10 @@ import { until } from "./waiting.js";
 const CONNECT_TIMEOUT_MS = 10000;
 // A new connection is a break in the session, so a stumbling one gets a moment to recover.
 const RECOVERY_MS = 2000;
+// The server reports every second. Browsers take ten to give up on one that has died, and after
+// three the session is stale and the gap a break, so nothing is left to wait for.
+const SILENCE_MS = 3000;
+const POLL_MS = 250;
 
 export class Sender {
   #peer;
@@ -52,8 +56,21 @@ export class Sender {
 
   /** Resolves when the connection is past recovery. */
   async lost(signal) {
-    do await this.#untilState(["disconnected", "failed", "closed"], signal);
-    while (await this.#untilState(["connected"], signal, RECOVERY_MS));
+    let heard = { at: performance.now() };
+    do {
+      while (!(await this.#untilState(["disconnected", "failed", "closed"], signal, POLL_MS))) {
+        const now = { received: await this.#bytesReceived(), at: performance.now() };
+        // A browser that keeps no such count is left to notice by itself.
+        if (!now.received || now.received !== heard.received) heard = now;
+        else if (now.at - heard.at > SILENCE_MS && !this.#rtp.track.muted) return;
+      }
+    } while (await this.#untilState(["connected"], signal, RECOVERY_MS));
+  }
+
+  async #bytesReceived() {
+    const stats = [...(await this.#peer.getStats()).values()];
+    const pairs = stats.filter((entry) => entry.type === "candidate-pair");
+    return pairs.reduce((sum, pair) => sum + (pair.bytesReceived ?? 0), 0);
   }
 
   close() {
