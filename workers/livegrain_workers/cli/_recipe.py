@@ -69,7 +69,12 @@ SETTINGS: dict[str, tuple[str, Callable[[str], Any], str, str]] = {
     "classifier": ("classifier", word, "NAME", "2012 methods: chi-square, lda or svm (default)"),
     "per-block": ("per_block", switch, "yes|no", "3x3 operators: nine blocks, 531 values (no)"),
     "views": ("views", views, "A+B", "fused: augmented crops, or none (varied+close+held)"),
-    "dev-by": ("dev_by", word, "FIELD", "with no dev split, set clips aside by site or subject"),
+    "dev-by": (
+        "dev_by",
+        word,
+        "FIELD",
+        "with no dev split, set aside by site, subject, dataset or clip",
+    ),
     "seed": ("seed", int, "N", "for the splits, the first weights and the order (0)"),
 }
 
