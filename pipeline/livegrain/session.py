@@ -62,6 +62,11 @@ class Session(msgspec.Struct, frozen=True, omit_defaults=True):
     history: tuple[Vote, ...] = ()  # recent votes of every epoch, for review only
 
     @property
+    def end_s(self) -> float:
+        """When it ended, or else when it will expire."""
+        return self.ending.at_s if self.ending else self.expires_s
+
+    @property
     def challenging(self) -> bool:
         return self.challenge is not None and self.challenge.status == "running"
 

@@ -46,5 +46,5 @@ class BestFrames:
         await self._broker.delete(_key(session_id))
 
     def _ttl_s(self, session: Session) -> float:
-        end_s = session.ending.at_s if session.ending else session.expires_s
-        return end_s + (session.options.keep_best_frame_s or -math.inf) - self._broker.clock()
+        kept_s = session.options.keep_best_frame_s or -math.inf
+        return session.end_s + kept_s - self._broker.clock()

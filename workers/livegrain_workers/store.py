@@ -106,9 +106,8 @@ class Store:
 
     def ttl_s(self, session: Session) -> float:
         """How much longer the session's record is kept."""
-        end_s = session.ending.at_s if session.ending else session.expires_s
         kept_s = max(self._retention_s, session.options.keep_best_frame_s or 0)
-        return end_s + kept_s - self.broker.clock()
+        return session.end_s + kept_s - self.broker.clock()
 
     async def _swap(self, old: bytes | None, session: Session, changes: Sequence[Change]) -> bool:
         ttl_s = self.ttl_s(session)

@@ -15,8 +15,7 @@ def result_claims(session: Session, nonce: str | None, now_s: float) -> dict[str
     info = SessionInfo.of(session, now_s)
     expires_s = info.valid_until or now_s + MAX_AGE_S
     if info.result:
-        ended_s = session.ending.at_s if session.ending else session.expires_s
-        expires_s = ended_s + CHECK_RESULT_TTL_S
+        expires_s = session.end_s + CHECK_RESULT_TTL_S
         if expires_s <= now_s:
             raise EndedError(f"the check ended more than {CHECK_RESULT_TTL_S} s ago")
     shown = {
