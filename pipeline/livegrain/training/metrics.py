@@ -64,11 +64,6 @@ def percent(fraction: float, decimals: int = 1) -> str:
     return "n/a" if math.isnan(fraction) else f"{fraction:.{decimals}%}"
 
 
-def by_label(*, labels: ArrayLike, scores: ArrayLike) -> dict[str, Scores]:
-    names, values = np.asarray(labels), np.asarray(scores, np.float64)
-    return {str(name): values[names == name] for name in np.unique(names)}
-
-
 def pooled(scores: Mapping[str, Scores]) -> dict[str, Scores]:
     """The `live` and `attack` arguments of the functions below."""
     attacks = [values for label, values in scores.items() if label != LIVE]
