@@ -6,7 +6,8 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, HttpUrl, model_validator
 
 from livegrain.messages import Problem, State
-from livegrain.session import Matching, Mode, Result, Session
+from livegrain.rules import step
+from livegrain.session import Matching, Mode, Result, Session, Tick
 from livegrain.timeline import Change
 from livegrain.verdict import valid_until_s, verdict
 
@@ -87,6 +88,8 @@ class SessionInfo(BaseModel):
 
     @staticmethod
     def of(session: Session, now_s: float) -> "SessionInfo":
+        if session.ending is None and now_s > session.expires_s:
+            session, _ = step(session, Tick(), now_s)  # as the keeper is about to record it
         seen, challenge = verdict(session, now_s), session.challenge
         return SessionInfo(
             id=session.id,

@@ -3,6 +3,7 @@ import pytest
 from livegrain.errors import ConflictError
 from livegrain.messages import Break, Pose, Poses
 from livegrain.rules import challenge_due
+from livegrain.schemas import SessionInfo
 from livegrain.session import Compared, Confirm, End, Enrol, StartChallenge, Tick
 from livegrain.verdict import wants
 from tests.support.sessions import ATTACK, BURST_S, LIVE, Driver
@@ -116,6 +117,14 @@ def test_turns_do_not_count_while_no_window_is_scored():
     driver.send(StartChallenge(1))
     obey(driver, score=None)
     assert driver.session.challenge.reason == "no_fresh_evidence"
+
+
+def test_an_expired_session_shows_no_running_challenge_even_before_its_end_is_recorded():
+    driver = Driver(mode="check", challenge=True, lifetime_s=2)
+    driver.go_live()
+    driver.send(StartChallenge(1))
+    info = SessionInfo.of(driver.session, 2.01)
+    assert (info.state, info.result, info.challenge.status) == ("ended", "inconclusive", "failed")
 
 
 def test_a_spoof_fails_a_challenge():
