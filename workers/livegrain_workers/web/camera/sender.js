@@ -5,9 +5,9 @@ import { until } from "./waiting.js";
 const CONNECT_TIMEOUT_MS = 10000;
 // A new connection is a break in the session, so a stumbling one gets a moment to recover.
 const RECOVERY_MS = 2000;
-// The server reports every second. Browsers take ten to give up on one that has died, and after
-// three the session is stale and the gap a break, so nothing is left to wait for.
-const SILENCE_MS = 3000;
+// Browsers take ten seconds to give up on a server that has died. It reports every second, so this
+// much silence means that it has been gone for over three, and the session is stale already.
+const SILENCE_MS = 4500;
 const POLL_MS = 250;
 
 export class Sender {
