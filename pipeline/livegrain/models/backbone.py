@@ -1,6 +1,5 @@
 """The frozen network that turns a wide crop into an embedding."""
 
-import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,6 +9,7 @@ import safetensors.numpy
 from livegrain.messages import Floats, Image
 from livegrain.models.dinov2 import PATCH_PX, WIDTH, build_graph
 from livegrain.models.hub import fetch
+from livegrain.models.runtime import start_session
 from livegrain.spec import ContextSpec
 
 REPO = "facebook/dinov2-small"
@@ -35,16 +35,8 @@ class Backbone:
     """
 
     def __init__(self, spec: ContextSpec, folder: Path | None = None) -> None:
-        # The runtime reads this once, on import.
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-        import onnxruntime
-
         weights = safetensors.numpy.load_file(backbone_path(folder))
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(
-            build_graph(weights, spec.size_px, spec.layers), options, ["CPUExecutionProvider"]
-        )
+        self._session = start_session(build_graph(weights, spec.size_px, spec.layers))
         self._values = embedding_values(spec)
         self._pooling = _pooling(spec.size_px // PATCH_PX)
 

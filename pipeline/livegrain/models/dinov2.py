@@ -9,7 +9,8 @@ from typing import Any
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from onnx import NodeProto, TensorProto, helper, numpy_helper
+
+from livegrain.models.runtime import RUNTIME_OPS, Graph
 
 PATCH_PX = 14
 WIDTH = 384
@@ -18,40 +19,11 @@ _HEADS = 6
 _PRETRAINED_GRID = 37
 _PIXEL_MEAN = np.array([0.485, 0.456, 0.406], np.float32) * 255
 _PIXEL_DEVIATION = np.array([0.229, 0.224, 0.225], np.float32) * 255
-_RUNTIME_OPS = "com.microsoft"
 # AVX2 adds two products of an activation and a weight in 16 bits. 2 * 255 * 63 fits, so such a
 # processor never saturates, and gives the sums that one with VNNI gives.
 _MAX_WEIGHT = 63
 
 Weights = Mapping[str, NDArray[Any]]
-
-
-class _Graph:
-    def __init__(self) -> None:
-        self.nodes: list[NodeProto] = []
-        self.constants: list[TensorProto] = []
-
-    def op(self, kind: str, *inputs: str | NDArray[Any], **attributes: Any) -> str:
-        """Adds a node, and names its output. An array among the inputs becomes a constant."""
-        return self.ops(1, kind, *inputs, **attributes)[0]
-
-    def ops(
-        self, count: int, kind: str, *inputs: str | NDArray[Any], **attributes: Any
-    ) -> list[str]:
-        names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
-        outputs = [f"{kind}{len(self.nodes)}.{number}" for number in range(count)]
-        self.nodes.append(helper.make_node(kind, names, outputs, **attributes))
-        return outputs
-
-    def linear(self, x: str, weight: NDArray[Any], bias: NDArray[Any]) -> str:
-        """`weight` is (outputs, inputs). Each row has its own scale, as has each picture."""
-        scale = (np.abs(weight).max(axis=1) / _MAX_WEIGHT).astype(np.float32)
-        whole = np.round(weight / scale[:, None]).astype(np.int8).T
-        return self.op("DynamicQuantizeMatMul", x, whole, scale, "", bias, domain=_RUNTIME_OPS)
-
-    def _constant(self, array: NDArray[Any]) -> str:
-        self.constants.append(numpy_helper.from_array(array, f"constant{len(self.constants)}"))
-        return self.constants[-1].name
 
 
 def build_graph(weights: Weights, size_px: int, layers: Sequence[int]) -> bytes:
@@ -60,7 +32,7 @@ def build_graph(weights: Weights, size_px: int, layers: Sequence[int]) -> bytes:
     Layers count from 1. Each output is (1, 1 + patches, 384), the class token first, and each
     token has mean 0 and deviation 1. Layers past the last one named are left out.
     """
-    graph = _Graph()
+    graph = Graph()
     tokens = [_patch_tokens(graph, weights, size_px // PATCH_PX)]
     for layer in range(max(layers)):
         prefix = f"encoder.layer.{layer}."
@@ -70,20 +42,10 @@ def build_graph(weights: Weights, size_px: int, layers: Sequence[int]) -> bytes:
         graph.op("LayerNormalization", tokens[layer], np.ones(WIDTH, np.float32))
         for layer in layers
     ]
-    described = helper.make_graph(
-        graph.nodes,
-        "dinov2-small",
-        [helper.make_tensor_value_info("pixels", TensorProto.FLOAT, (size_px, size_px, 3))],
-        [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs],
-        graph.constants,
-    )
-    opsets = [helper.make_opsetid("", 17), helper.make_opsetid(_RUNTIME_OPS, 1)]
-    return bytes(
-        helper.make_model(described, opset_imports=opsets, ir_version=8).SerializeToString()
-    )
+    return graph.serialize("dinov2-small", {"pixels": (size_px, size_px, 3)}, outputs)
 
 
-def _patch_tokens(graph: _Graph, weights: Weights, grid: int) -> str:
+def _patch_tokens(graph: Graph, weights: Weights, grid: int) -> str:
     x = graph.op("Div", graph.op("Sub", "pixels", _PIXEL_MEAN), _PIXEL_DEVIATION)
     x = graph.op("Reshape", x, np.array([grid, PATCH_PX, grid, PATCH_PX * 3], np.int64))
     x = graph.op("Transpose", x, perm=(0, 2, 1, 3))
@@ -98,21 +60,28 @@ def _patch_tokens(graph: _Graph, weights: Weights, grid: int) -> str:
     return graph.op("Concat", weights["embeddings.cls_token"] + positions[0], x, axis=1)
 
 
-def _block(graph: _Graph, weights: Weights, x: str) -> str:
+def _block(graph: Graph, weights: Weights, x: str) -> str:
     def pair(name: str) -> tuple[NDArray[Any], NDArray[Any]]:
         return weights[f"{name}.weight"], weights[f"{name}.bias"]
 
     def add_back(x: str, branch: str, name: str, gain: NDArray[Any]) -> str:
         weight, bias = pair(name)
-        return graph.op("Add", x, graph.linear(branch, weight * gain[:, None], bias * gain))
+        return graph.op("Add", x, _linear(graph, branch, weight * gain[:, None], bias * gain))
 
     parts = [pair(f"attention.attention.{part}") for part in ("query", "key", "value")]
     normed = graph.op("LayerNormalization", x, *pair("norm1"), epsilon=1e-6)
-    packed = graph.linear(normed, *map(np.concatenate, zip(*parts, strict=True)))
+    packed = _linear(graph, normed, *map(np.concatenate, zip(*parts, strict=True)))
     split = graph.ops(3, "Split", packed, axis=2)
-    attended = graph.op("MultiHeadAttention", *split, num_heads=_HEADS, domain=_RUNTIME_OPS)
+    attended = graph.op("MultiHeadAttention", *split, num_heads=_HEADS, domain=RUNTIME_OPS)
     x = add_back(x, attended, "attention.output.dense", weights["layer_scale1.lambda1"])
 
     normed = graph.op("LayerNormalization", x, *pair("norm2"), epsilon=1e-6)
-    hidden = graph.op("Gelu", graph.linear(normed, *pair("mlp.fc1")), domain=_RUNTIME_OPS)
+    hidden = graph.op("Gelu", _linear(graph, normed, *pair("mlp.fc1")), domain=RUNTIME_OPS)
     return add_back(x, hidden, "mlp.fc2", weights["layer_scale2.lambda1"])
+
+
+def _linear(graph: Graph, x: str, weight: NDArray[Any], bias: NDArray[Any]) -> str:
+    """`weight` is (outputs, inputs). Each row has its own scale, as has each picture."""
+    scale = (np.abs(weight).max(axis=1) / _MAX_WEIGHT).astype(np.float32)
+    whole = np.round(weight / scale[:, None]).astype(np.int8).T
+    return graph.op("DynamicQuantizeMatMul", x, whole, scale, "", bias, domain=RUNTIME_OPS)
