@@ -10,6 +10,14 @@ ColourSpace = Literal["hsv", "ycbcr", "rgb"]
 Descriptor = Literal["colour-texture", "lbp", "tlbp", "dlbp", "mlbp", "maatta"]
 
 
+SERVING_FPS = 8.0  # the default model's. A session's cost is mostly a cost for each frame.
+
+
+def bitrate_for(fps: float) -> int:
+    """The bit/s that a 640x480 camera is asked for, and that a model is trained through."""
+    return round(50_000 * min(max(fps, 2), 15))
+
+
 class FeatureSpec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """How face crops are sampled and turned into vectors. The defaults are C&T-LSTM's."""
 

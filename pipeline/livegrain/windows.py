@@ -79,7 +79,20 @@ class Ledger(msgspec.Struct, frozen=True):
 
     @property
     def state(self) -> State:
-        return majority((vote.ballot for vote in self.recent), VOTING_WINDOWS)
+        recent = self.recent
+        standing = (v for at, v in enumerate(recent) if not self._withdrawn(v, recent[at + 1 :]))
+        return majority((vote.ballot for vote in standing), VOTING_WINDOWS)
+
+    def _withdrawn(self, vote: Vote, later: list[Vote]) -> bool:
+        """A window with no wide crop of its own was live on trust that nothing had changed.
+
+        One attack ends that trust, as do two unsure windows. So a swap that shows no change costs
+        `live` at the next routine crop or the one after, and one odd crop does not.
+        """
+        if not vote.live or vote.context is None or vote.index in self.contexts:
+            return False
+        ballots = [each.ballot for each in later]
+        return False in ballots or ballots.count(None) >= 2
 
     def in_doubt(self, rule: VoteRule) -> bool:
         """True unless there is a majority and the newest vote clearly agrees with it."""

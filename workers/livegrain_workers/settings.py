@@ -59,7 +59,7 @@ class Settings(BaseSettings):
 
     udp_port: _Port = 0
     announced_address: str | None = None
-    bitrate_bps: int = Field(750_000, ge=100_000, le=4_000_000)
+    bitrate_bps: int | None = Field(None, ge=100_000, le=4_000_000)
     ice_urls: Annotated[tuple[_IceUrl, ...], NoDecode, BeforeValidator(_split)] = ()
     turn_secret: SecretStr | None = None
 

@@ -1,12 +1,10 @@
 """The loops that run on every frame. On images this small, OpenCV's take twice as long."""
 
-from typing import Any
-
 import numpy as np
 from numba import types
 from numpy.typing import NDArray
 
-from livegrain.features.jit import kernel
+from livegrain.features.jit import compile_for, kernel
 from livegrain.messages import Floats, Image
 
 
@@ -77,31 +75,7 @@ def sample_grid(
     return grid
 
 
-@kernel
-def rms_differences(
-    stack: Image, image: Image, top: int, bottom: int, left: int, right: int
-) -> Floats:
-    """Of each image in `stack` from `image`, within a rectangle."""
-    differences = np.empty(len(stack), np.float32)
-    for at in range(len(stack)):
-        total = np.int32(0)
-        for y in range(top, bottom):
-            mine, theirs = image[y, left:right], stack[at, y, left:right]
-            for x in range(right - left):
-                step = np.int32(mine[x]) - np.int32(theirs[x])
-                total = np.int32(total + step * step)
-        differences[at] = np.sqrt(total / ((bottom - top) * (right - left)))
-    return differences
-
-
-def _compile(function: Any, *arguments: object) -> None:
-    """Now, and for these types alone: compiling for another layout would stall every session."""
-    function.compile(arguments)
-    function.disable_compile()
-
-
-_compile(rms_differences, types.uint8[:, :, ::1], types.uint8[:, ::1], *[types.int64] * 4)
-_compile(area_resize, types.Array(types.uint8, 2, "C", readonly=True), types.int64, types.int64)
-_compile(
+compile_for(area_resize, types.Array(types.uint8, 2, "C", readonly=True), types.int64, types.int64)
+compile_for(
     sample_grid, types.Array(types.uint8, 2, "A", readonly=True), *[types.float64] * 4, types.int64
 )

@@ -117,7 +117,12 @@ class Observer:
     def _burst(self, now: Thumbnail, box: Box, wants: Wants) -> Burst:
         context = self._spec.context
         wide = portrait = None
-        if context and self._schedule.due(self._index, now.frame, box, wants.context):
+        ends_window = self._index == self._next_index
+        if (
+            context
+            and ends_window
+            and self._schedule.due(self._index, now.frame, box, wants.context)
+        ):
             wide = wide_crop(now.frame, box, context)
         if wants.portrait:
             portrait = frontal_portrait(now.frame, box, self._detector.mesh)

@@ -3,12 +3,11 @@
 from livegrain.faces.box import Box
 from livegrain.faces.looks import looks_distance
 from livegrain.video import Frame
-from livegrain.windows import MAX_CONTEXT_AGE_S
 
-_START_BURSTS = 4  # as many as the first verdict takes
-_CHANGE_BURSTS = 2  # whatever changed may not have come to rest in the first
-_AGE_MARGIN_S = 0.05
-_CHANGED_LOOKS = 7.5
+_START_WINDOWS = 3  # as many as the first verdict takes
+# Every fifth burst of half a second, so that the crop after it is still within 3 s of a swap.
+_ROUTINE_S = 2.3
+_CHANGED_LOOKS = 15.0
 
 
 class ContextSchedule:
@@ -17,14 +16,14 @@ class ContextSchedule:
     def __init__(self) -> None:
         self.index: int | None = None
         self._scored: tuple[Frame, Box] | None = None
-        self._owed = _START_BURSTS
+        self._owed = _START_WINDOWS
 
     def interrupted(self) -> None:
         """The face was out of sight, or changed abruptly, so anything may be in its place."""
-        self._owed = max(self._owed, _CHANGE_BURSTS)
+        self._owed = max(self._owed, 1)
 
     def due(self, index: int, frame: Frame, box: Box, wanted: bool) -> bool:
-        """Call once for each burst, with its last frame."""
+        """Call once for each burst that ends a window, with its last frame."""
         if wanted or self._owed or self._outdated(frame, box):
             self.index, self._scored, self._owed = index, (frame, box), max(self._owed - 1, 0)
         return self.index == index
@@ -32,8 +31,7 @@ class ContextSchedule:
     def _outdated(self, frame: Frame, box: Box) -> bool:
         if not self._scored:
             return True
-        age_s = frame.arrived_s - self._scored[0].arrived_s
         return (
-            age_s > MAX_CONTEXT_AGE_S - _AGE_MARGIN_S
+            frame.arrived_s - self._scored[0].arrived_s > _ROUTINE_S
             or looks_distance(*self._scored, frame, box) > _CHANGED_LOOKS
         )

@@ -21,3 +21,9 @@ def kernel(function: _Function) -> _Function:
         return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
     except RuntimeError:
         return cast(_Function, numba.njit(nogil=True, error_model="numpy")(function))
+
+
+def compile_for(function: Any, *arguments: object) -> None:
+    """Now, and for these types alone: compiling for another layout would stall every session."""
+    function.compile(arguments)
+    function.disable_compile()

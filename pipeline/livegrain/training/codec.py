@@ -12,14 +12,13 @@ from typing import Literal, cast
 import av
 from av.video.reformatter import VideoReformatter
 
+from livegrain.spec import SERVING_FPS, bitrate_for
 from livegrain.video import Frame
 from livegrain.video.sampler import Sampler
 
 Codec = Literal["vp8", "h264"]
 CodecChoice = Literal["vp8", "h264", "none"]
 
-SERVING_FPS = 15.0
-SERVING_BITRATE_BPS = 750_000
 _SERVING_PIXELS = 640 * 480
 
 # Real-time settings like a browser's, with no look-ahead: each frame comes out as it goes in.
@@ -34,11 +33,12 @@ def through_codec(
     frames: Iterable[Frame],
     codec: CodecChoice,
     fps: float = SERVING_FPS,
-    bitrate_bps: int = SERVING_BITRATE_BPS,
+    bitrate_bps: int | None = None,
 ) -> Iterator[Frame]:
     """Thins to `fps`, shrinks to the area of 640x480 if larger, encodes and decodes.
 
-    `bitrate_bps` is for 640x480; smaller pictures get the same bits per pixel. Times are kept.
+    `bitrate_bps` is for 640x480, and by default what a browser is asked for at that `fps`. Smaller
+    pictures get the same bits per pixel. Times are kept.
     """
     channel = Channel(codec, fps, bitrate_bps)
     return (received for frame in frames for received in channel.send(frame))
@@ -47,7 +47,7 @@ def through_codec(
 class Channel:
     """An encoder joined to a decoder. With the codec `none`, every frame passes untouched."""
 
-    def __init__(self, codec: CodecChoice, fps: float, bitrate_bps: int) -> None:
+    def __init__(self, codec: CodecChoice, fps: float, bitrate_bps: int | None) -> None:
         self._codec, self._fps, self._bitrate_bps = codec, fps, bitrate_bps
         self._sampler = Sampler(fps)
         self._scale = VideoReformatter().reformat
@@ -87,10 +87,12 @@ def camera_size(width: int, height: int, max_pixels: int = _SERVING_PIXELS) -> t
 
 
 def camera_encoder(
-    codec: Codec, width: int, height: int, fps: float, bitrate_bps: int
+    codec: Codec, width: int, height: int, fps: float, bitrate_bps: int | None
 ) -> av.VideoCodecContext:
     name, options = _ENCODERS[codec]
-    rate_bps = max(10_000, round(bitrate_bps * width * height / _SERVING_PIXELS))
+    rate_bps = max(
+        10_000, round((bitrate_bps or bitrate_for(fps)) * width * height / _SERVING_PIXELS)
+    )
     encoder = cast(av.VideoCodecContext, av.CodecContext.create(name, "w"))
     encoder.width, encoder.height, encoder.pix_fmt = width, height, "yuv420p"
     encoder.framerate = Fraction(fps).limit_denominator(1001)

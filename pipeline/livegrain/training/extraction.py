@@ -13,7 +13,7 @@ from livegrain.messages import Observation
 from livegrain.spec import CaptureSpec
 from livegrain.training.cache import VectorCache
 from livegrain.training.clips import Clip
-from livegrain.training.codec import SERVING_BITRATE_BPS, CodecChoice
+from livegrain.training.codec import CodecChoice
 from livegrain.training.progress import bar
 from livegrain.training.tracks import Track
 
@@ -25,7 +25,7 @@ _Part = tuple[CodecChoice, CaptureSpec]
 
 class Extraction(msgspec.Struct, frozen=True):
     codecs: tuple[CodecChoice, ...] = ("vp8", "h264")
-    bitrate_bps: int = SERVING_BITRATE_BPS
+    bitrate_bps: int | None = None  # None is what a browser is asked for at the model's rate
     cache_dir: Path | None = None  # None is the user's cache folder
     jobs: int | None = None  # None is one for each core
     backbone_dir: Path | None = None

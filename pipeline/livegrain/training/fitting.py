@@ -12,7 +12,7 @@ from livegrain.errors import InputError
 from livegrain.messages import Sighting
 from livegrain.models.bundle import Bundle, BundleInfo
 from livegrain.models.model import texture_scorer
-from livegrain.spec import CaptureSpec
+from livegrain.spec import CaptureSpec, bitrate_for
 from livegrain.training.clips import Clip
 from livegrain.training.data import counted
 from livegrain.training.extraction import Extraction, extract
@@ -137,7 +137,7 @@ def provenance(
         "livegrain": version("livegrain"),
         "settings": recipe.settings,
         "codecs": list(options.codecs),
-        "bitrate_bps": options.bitrate_bps,
+        "bitrate_bps": options.bitrate_bps or bitrate_for(recipe.features.fps),
         "train": described(train),
         "dev": described(dev),
         "left_out_clips": len({track.clip for track in tracks} - used),

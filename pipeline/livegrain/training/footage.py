@@ -17,7 +17,7 @@ from livegrain.features.frame import burst_features
 from livegrain.messages import Burst, Floats, Image, Observation, Problem, Sighting, Stamp, Wants
 from livegrain.spec import CaptureSpec, ContextSpec
 from livegrain.training.clips import Clip
-from livegrain.training.codec import SERVING_BITRATE_BPS, Channel, CodecChoice
+from livegrain.training.codec import Channel, CodecChoice
 from livegrain.video import Frame, read_frames
 from livegrain.video.files import ASSUMED_FPS
 
@@ -26,14 +26,17 @@ _detector = cache(FaceDetector)
 
 
 def observe(
-    clip: Clip, capture: CaptureSpec, codec: CodecChoice, bitrate_bps: int = SERVING_BITRATE_BPS
+    clip: Clip, capture: CaptureSpec, codec: CodecChoice, bitrate_bps: int | None = None
 ) -> Iterator[Observation]:
-    """Bursts hold crops, and each has its wide crop. Raises `InputError` for a bad file."""
+    """Bursts hold crops, and each window has a wide crop. A bad file is an `InputError`."""
     return (seen for _, _, seen in observe_many(clip, [capture], [codec], bitrate_bps))
 
 
 def observe_many(
-    clip: Clip, captures: Sequence[CaptureSpec], codecs: Sequence[CodecChoice], bitrate_bps: int
+    clip: Clip,
+    captures: Sequence[CaptureSpec],
+    codecs: Sequence[CodecChoice],
+    bitrate_bps: int | None,
 ) -> Iterator[tuple[CodecChoice, int, Observation]]:
     """Reads the clip once, for captures of one frame rate. Yields each capture's place too."""
     fps = captures[0].features.fps
@@ -95,7 +98,7 @@ def vectors(
     clip: Clip,
     captures: Sequence[CaptureSpec],
     codecs: Sequence[CodecChoice],
-    bitrate_bps: int,
+    bitrate_bps: int | None,
     backbone_dir: Path | None,
 ) -> dict[tuple[CodecChoice, CaptureSpec], list[Observation]]:
     """Observations with vectors in place of crops, and embeddings in place of wide crops."""

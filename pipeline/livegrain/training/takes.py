@@ -34,7 +34,7 @@ class Take(NamedTuple):
         return cls([next(scored) if isinstance(o, Burst) else o for o in observations], bursts)
 
     def play(self, info: BundleInfo) -> Analysis:
-        """Every burst has a context score here, and the session gets only those that it is due.
+        """Every window has a context score here, and the session gets only those that it is due.
 
         Ingest also sends one when the picture changes. No picture is kept, so the schedule is
         shown one that never does, and an attack is noticed no sooner than it would be live.
@@ -48,7 +48,9 @@ class Take(NamedTuple):
                     schedule.interrupted()
                 last = event
                 frame = dataclasses.replace(_BLANK, arrived_s=event.stamp.at_s)
-                due = schedule.due(event.index, frame, _BLANK_FACE, replay.wants.context)
+                due = event.windows and schedule.due(
+                    event.index, frame, _BLANK_FACE, replay.wants.context
+                )
                 windows = tuple(replace(w, context_index=schedule.index) for w in event.windows)
                 event = replace(event, windows=windows, context=event.context if due else None)
             replay.apply(event)
@@ -92,7 +94,8 @@ class Take(NamedTuple):
             if not isinstance(event, Evidence):
                 events.append(replace(event, stamp=stamp))
             elif event.index == first.index:  # its window lies across the cut
-                across = replace(first, stamp=stamp, index=last.index + 1)
+                wide = next((b.context for b in attack.bursts if b.context is not None), None)
+                across = replace(first, stamp=stamp, index=last.index + 1, context=wide)
                 events += score_bursts(model, [across], {place(last): last})
             else:
                 index = event.index + shift

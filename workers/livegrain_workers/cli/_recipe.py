@@ -123,7 +123,7 @@ def add_extraction_arguments(parser: argparse.ArgumentParser) -> None:
         help="pass clips through these, as a browser would: vp8, h264 or none (vp8+h264)",
     )
     group.add_argument(
-        "--bitrate", type=_kilobits, default=750, metavar="KBPS", help="at 640x480 (750)"
+        "--bitrate", type=_kilobits, metavar="KBPS", help="at 640x480 (50 a frame, up to 750)"
     )
     group.add_argument(
         "--cache", type=Path, metavar="DIR", help="where vectors are kept (your cache folder)"
@@ -138,7 +138,7 @@ def extraction_from(args: argparse.Namespace) -> "Extraction":
     backbone_dir = os.environ.get("LIVEGRAIN_BACKBONE_DIR")
     return Extraction(
         codecs=args.codecs,
-        bitrate_bps=1000 * args.bitrate,
+        bitrate_bps=args.bitrate and 1000 * args.bitrate,
         cache_dir=args.cache,
         jobs=args.jobs,
         backbone_dir=Path(backbone_dir) if backbone_dir else None,

@@ -10,6 +10,7 @@ from livegrain.faces.observer import Observer
 from livegrain.messages import Burst, State
 from livegrain.models.bundle import Bundle
 from livegrain.session import Connect
+from livegrain.spec import bitrate_for
 from livegrain.video import Frame
 from livegrain_workers import metrics
 from livegrain_workers.ingest.admission import Admission
@@ -44,12 +45,13 @@ class IngestWorker:
         self._crops = crops
         self._duty = duty
         duty.capacity = settings.max_sessions
+        fps = bundle.info.capture.features.fps
         self.config = MediaConfig(
             host=settings.host,
             udp_port=settings.udp_port,
             announced_address=settings.announced_address,
-            fps=bundle.info.capture.features.fps,
-            bitrate_bps=settings.bitrate_bps,
+            fps=fps,
+            bitrate_bps=settings.bitrate_bps or bitrate_for(fps),
         )
         self.media = MediaServer(self.config, store.broker.clock)
         self._detector = FaceDetector()

@@ -10,14 +10,8 @@ from av.video.frame import PictureType
 from av.video.reformatter import VideoReformatter
 
 from livegrain.errors import InputError
-from livegrain.training.codec import (
-    SERVING_BITRATE_BPS,
-    SERVING_FPS,
-    Codec,
-    camera_encoder,
-    camera_size,
-    thinned,
-)
+from livegrain.spec import SERVING_FPS
+from livegrain.training.codec import Codec, camera_encoder, camera_size, thinned
 from livegrain.video import Frame, read_frames
 
 _CAMERA_PIXELS = 640 * 480
@@ -54,7 +48,7 @@ class Camera:
         frames: Iterable[Frame],
         codec: Codec = "h264",
         fps: float = SERVING_FPS,
-        bitrate_bps: int = SERVING_BITRATE_BPS,
+        bitrate_bps: int | None = None,
         max_pixels: int = _CAMERA_PIXELS,
     ) -> None:
         self.codec: Codec = codec
@@ -96,7 +90,7 @@ class Recording:
         source: Path | Iterable[Frame],
         codec: Codec = "h264",
         fps: float = SERVING_FPS,
-        bitrate_bps: int = SERVING_BITRATE_BPS,
+        bitrate_bps: int | None = None,
         *,
         seconds: float = 12.0,
         keyframe_every_s: float = 4.0,
