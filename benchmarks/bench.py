@@ -9,6 +9,7 @@ from pathlib import Path
 
 import psutil
 
+from livegrain.spec import SERVING_FPS, bitrate_for
 from livegrain.training.codec import Codec
 from livegrain.video import Frame
 from livegrain_workers.player.feed import Recording
@@ -21,8 +22,8 @@ CORES = sorted(os.sched_getaffinity(0))
 @dataclass(frozen=True)
 class Stream:
     codec: Codec = "h264"
-    fps: int = 15
-    bitrate_bps: int = 750_000
+    fps: float = SERVING_FPS
+    bitrate_bps: int = bitrate_for(SERVING_FPS)
 
 
 @dataclass(frozen=True)

@@ -12,14 +12,15 @@ import httpx
 from prometheus_client.parser import text_string_to_metric_families
 
 from benchmarks.bench import CORES, Bench, on_core
-from livegrain.spec import FeatureSpec
+from livegrain.models.bundle import read_bundle
 from livegrain_workers.player.feed import Feed
 from livegrain_workers.player.sender import Sender
 from livegrain_workers.player.session import Player, Update
 from tests.support.redis import redis_server
 from tests.support.server import Process, environment, serve, workers
 
-HOP_S = FeatureSpec().burst_frames / FeatureSpec().fps
+_SAMPLING = read_bundle("default").info.capture.features
+HOP_S = _SAMPLING.burst_frames / _SAMPLING.fps
 ROLES = ("ingest", "lbp", "inference")
 _ONE_THREAD = {"OMP_NUM_THREADS": 1, "OPENBLAS_NUM_THREADS": 1}
 

@@ -9,7 +9,6 @@ import numpy as np
 
 from benchmarks.faces.corpus import arguments, frames_of, name, one_per_person, report
 from livegrain import challenge
-from livegrain.faces.quality import turn_of
 from livegrain.messages import Wants
 from tests.support.effects import shifted, tilted, wandering
 from tests.support.footage import at, back_and_forth, period_s
@@ -42,7 +41,7 @@ def perform(positions, targets, step_s, seed):
 
 def turns_in(frames) -> np.ndarray:
     found = [detector().detect(frame) for frame in frames]
-    return np.array([turn_of(faces[0]) if faces else np.nan for faces in found])
+    return np.array([faces[0].turn if faces else np.nan for faces in found])
 
 
 def sweep(turns):

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from livegrain.messages import Floats
 
+PROFILE_TURN = 0.66
+
 
 class Box(NamedTuple):
     """A square about its centre. A face's box runs from brow to chin and cheek to cheek."""
@@ -36,3 +38,11 @@ class Face:
     box: Box
     score: float
     points: Floats
+
+    @property
+    def turn(self) -> float:
+        """The nose's offset from midway between the ears, in face sides."""
+        _, _, nose, _, ear, other_ear = (complex(x, y) for x, y in self.points.tolist())
+        across = other_ear - ear
+        offset = (nose - (ear + other_ear) / 2) * across.conjugate() / max(abs(across), 1e-3)
+        return offset.real / self.box.side

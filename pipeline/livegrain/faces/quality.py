@@ -7,7 +7,7 @@ real person. Light is judged by the face's highlights, which depend less on skin
 import cv2
 import numpy as np
 
-from livegrain.faces.box import Box, Face
+from livegrain.faces.box import PROFILE_TURN, Box, Face
 from livegrain.faces.thumbnail import Thumbnail
 from livegrain.faces.tracker import Track
 from livegrain.messages import Image, Problem
@@ -18,7 +18,6 @@ _BRIGHT_LEVEL = 170
 _MIN_SHARPNESS = 0.365
 _MIN_FACE_PX = 42
 _MAX_FACE_SHARE = 1.1
-_MAX_TURN = 0.66
 _MASK_CHROMA = 24
 _STICKINESS = 1.08  # a gate that has closed opens only this far past its limit
 _RECHECK_S, _RECHECK_LEVELS = 0.5, 15.0
@@ -65,7 +64,7 @@ def _first_failed(
         return Problem.BACKLIT
     if highlight < _DARK_LEVEL * margin(Problem.TOO_DARK):
         return Problem.TOO_DARK
-    if not may_turn and abs(turn_of(track.face)) * margin(Problem.TURNED_AWAY) > _MAX_TURN:
+    if not may_turn and abs(track.face.turn) * margin(Problem.TURNED_AWAY) > PROFILE_TURN:
         return Problem.TURNED_AWAY
     if _mask_chroma(crop) * margin(Problem.COVERED) > _MASK_CHROMA:
         return Problem.COVERED
@@ -83,7 +82,7 @@ def absence_problem(now: Thumbnail, last: tuple[Thumbnail, Track] | None) -> Pro
         x, y, side = track.box
         chest = now.cells(Box(x, y + 1.4 * side, 1.4 * side))
         if y + side < now.frame.height and now.changed_share(then, chest) < 0.3:
-            turning = abs(turn_of(track.face)) > _MAX_TURN * 0.6
+            turning = abs(track.face.turn) > PROFILE_TURN * 0.6
             return Problem.TURNED_AWAY if turning else Problem.COVERED
     return Problem.NO_FACE
 
@@ -105,14 +104,6 @@ def _level(luma: Image, quantile: float) -> int:
 
 def _against_light(now: Thumbnail) -> bool:
     return _level(now.luma, 0.75) > _BRIGHT_LEVEL
-
-
-def turn_of(face: Face) -> float:
-    """The nose's offset from midway between the ears, in face sides. A profile is about ±0.7."""
-    _, _, nose, _, ear, other_ear = (complex(x, y) for x, y in face.points.tolist())
-    across = other_ear - ear
-    offset = (nose - (ear + other_ear) / 2) * across.conjugate() / max(abs(across), 1e-3)
-    return offset.real / face.box.side
 
 
 def _mask_chroma(crop: Image) -> float:

@@ -7,7 +7,7 @@ looks as it did at the last one.
 import math
 from typing import NamedTuple
 
-from livegrain.faces.box import Box, Face
+from livegrain.faces.box import PROFILE_TURN, Box, Face
 from livegrain.faces.detector import FaceDetector
 from livegrain.faces.patch import correlation, find_patch, patch_at
 from livegrain.faces.rivals import RIVAL_SIZE, chest_of, held_faces, rivals_of
@@ -15,10 +15,11 @@ from livegrain.faces.thumbnail import Thumbnail
 from livegrain.messages import Floats
 
 _STEADY = 0.9  # likeness to the face as last detected
-_UNSURE = 0.7
-_ABRUPT = 0.83  # likeness to the frame before
-_STEADY_S, _MOVING_S, _UNSURE_S = 4.0, 1.2, 0.18
-_TRAVELLED, _TRAVELLED_S = 0.25, 0.45  # in face sides; following drifts as it goes
+_UNSURE = 0.55
+_ABRUPT = 0.78  # likeness to the frame before
+_STEADY_S, _MOVING_S, _UNSURE_S = 4.0, 2.0, 0.18
+_TRAVELLED, _TRAVELLED_S = 0.5, 0.7  # in face sides; following drifts as it goes
+_TURNED_S = 0.3  # only a detection shows that a head has turned back
 _SCAN_S, _QUIET_SCAN_S = 2.4, 12.0  # for other faces, in a changing and in an unchanging picture
 _SEARCH_S, _QUIET_SEARCH_S = 0.18, 1.0
 _RIVAL_SCAN_S = 0.3
@@ -100,6 +101,8 @@ class Tracker:
             return waited_s >= _UNSURE_S
         if self._rivals:
             return waited_s >= _RIVAL_SCAN_S
+        if abs(self._followed.face.turn) > 0.9 * PROFILE_TURN and likeness < _STEADY:
+            return waited_s >= _TURNED_S
         if self._followed.face.box.distance(self._followed.box) > _TRAVELLED:
             return waited_s >= _TRAVELLED_S
         return waited_s >= (_STEADY_S if likeness > _STEADY else _MOVING_S)
