@@ -83,7 +83,7 @@ class Paper:
     def __init__(self) -> None:
         import torch
 
-        from livegrain.models.lstm import Network
+        from livegrain.training.network import Network
 
         torch.set_num_threads(1)
         self._network = Network(504, (240, 240)).eval()

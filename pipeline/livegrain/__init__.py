@@ -22,7 +22,7 @@ __all__ = [
     "frame_features",
 ]
 
-# Loaded on first use: torch, MediaPipe and Numba take seconds to import.
+# Loaded on first use: MediaPipe and Numba take seconds to import.
 _HOMES = {
     "Analysis": "livegrain.analysis",
     "analyze": "livegrain.analysis",

@@ -1,6 +1,8 @@
 import numpy as np
 import pytest
 import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from scipy.special import expit
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
@@ -8,9 +10,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import SVC
 
-from livegrain.models.lstm import Network
 from livegrain.models.model import texture_scorer
 from livegrain.training.baseline_fit import fit_frames
+from livegrain.training.network import Network
 
 
 @pytest.mark.parametrize(("hidden", "count"), [((480,), 1_894_082), ((240, 240), 1_237_202)])
@@ -48,6 +50,49 @@ def test_the_scorer_follows_the_equations_in_any_batch(hidden):
     expected = [plain_lstm(arrays, window) for window in windows]
     np.testing.assert_allclose(score(windows), expected, atol=2e-6)
     np.testing.assert_allclose([score(w[None])[0] for w in windows], expected, atol=2e-6)
+
+
+@settings(max_examples=40, deadline=None, derandomize=True)
+@given(
+    hidden=st.lists(st.integers(1, 64), min_size=1, max_size=2),
+    shape=st.tuples(st.integers(1, 5), st.integers(1, 32), st.integers(2, 60)),
+    gain=st.sampled_from([1, 4]),
+    spread=st.sampled_from([0.1, 1, 1000]),
+    seed=st.integers(0, 2**31),
+)
+def test_the_scorer_agrees_with_the_network_that_is_trained(hidden, shape, gain, spread, seed):
+    torch.manual_seed(seed)
+    network = Network(shape[2], hidden).eval().requires_grad_(False)
+    network.mean.normal_()
+    network.deviation.uniform_(0.1, 2)
+    for weights in network.parameters():
+        weights.copy_((gain * weights).half())
+    windows = spread * torch.randn(shape)
+    attack, live = network(windows).T
+    scores = texture_scorer("lstm", network.arrays())(windows.numpy())
+    assert scores.dtype == np.float32
+    np.testing.assert_allclose(scores, live - attack, rtol=0, atol=1e-4)
+
+
+def test_a_window_that_holds_no_number_gets_no_score():
+    windows = np.zeros((3, 4, 5), np.float32)
+    windows[1, 0, 2] = np.nan
+    scores = texture_scorer("lstm", Network(5, [3]).arrays())(windows)
+    assert np.isnan(scores).tolist() == [False, True, False]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        {"layers.1.weight_ih_l0": np.zeros((8, 4))},
+        {"layers.0.bias_hh_l0": np.full(12, np.nan)},
+        {"head.2.weight": np.zeros((3, 2))},
+        {"head.4.weight": np.zeros((2, 2))},
+    ],
+)
+def test_damaged_weights_are_refused(damage):
+    with pytest.raises(ValueError, match=next(iter(damage))):
+        texture_scorer("lstm", Network(5, [3, 2]).arrays() | damage)
 
 
 def test_chi_square_worked_out_from_the_definition():

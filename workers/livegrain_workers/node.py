@@ -1,6 +1,6 @@
 """One process: starts its roles on a broker, serves until it is told to stop, then drains.
 
-Each role imports its own libraries, so an LBP worker loads neither torch nor MediaPipe.
+Each role imports its own libraries, so an LBP worker loads neither ONNX Runtime nor MediaPipe.
 """
 
 import asyncio
@@ -120,7 +120,7 @@ async def run_node(
             else:
                 app = FastAPI(routes=probes.routes, openapi_url=None)
             await stack.enter_async_context(serving(app, listener, settings))
-        gc.freeze()  # or each full collection walks all of torch while video waits
+        gc.freeze()  # or each full collection walks every library while video waits
         gc.enable()
         node.loops.start("roster", node.roster.report, REPORT_EVERY_S)
 

@@ -1,74 +1,68 @@
-"""The two networks of C&T-LSTM (Tables IV and V of the paper), and scoring with them."""
+"""Scoring with C&T-LSTM's networks (Tables IV and V of the paper), from a bundle's arrays."""
 
-import warnings
-from collections.abc import Sequence
-from typing import Any
-
-import torch
-from numpy.typing import NDArray
-from torch import Tensor, nn
-from torch.ao.quantization import quantize_dynamic
+import numpy as np
 
 from livegrain.messages import Floats
 from livegrain.models.bundle import Arrays
+from livegrain.models.runtime import Graph, start_session
 
-
-class Network(nn.Module):
-    """One size in `hidden` gives Table IV and two give Table V. Outputs are attack, then live."""
-
-    mean: Tensor
-    deviation: Tensor
-
-    def __init__(
-        self, values: int, hidden: Sequence[int], dropout: float = 0, input_dropout: float = 0
-    ) -> None:
-        super().__init__()
-        self.register_buffer("mean", torch.zeros(values))
-        self.register_buffer("deviation", torch.ones(values))
-        self.input_dropout = nn.Dropout(input_dropout)
-        self.dropout = nn.Dropout(dropout)
-        self.layers = nn.ModuleList(
-            nn.LSTM(inputs, units, batch_first=True)
-            for inputs, units in zip([values, *hidden], hidden, strict=False)
-        )
-        units = hidden[-1]
-        dense = [nn.Linear(units, units), nn.ReLU()] if len(hidden) > 1 else []
-        self.head = nn.Sequential(*dense, nn.Linear(units, 2))
-
-    def forward(self, windows: Tensor) -> Tensor:
-        """(batch, frames, values) to logits (batch, 2). The loss applies the log softmax."""
-        first, *rest = self.layers
-        steps = self.dropout(first(self.input_dropout((windows - self.mean) / self.deviation))[0])
-        for layer in rest:
-            steps = layer(steps)[0]
-        logits: Tensor = self.head(steps[:, -1])
-        return logits
-
-    def arrays(self) -> dict[str, NDArray[Any]]:
-        """Weights in float16, which halves a bundle. The z-scores need float32."""
-        statistics = {name: b.cpu().numpy() for name, b in self.named_buffers()}
-        weights = {name: p.detach().cpu().half().numpy() for name, p in self.named_parameters()}
-        return statistics | weights
+# A bundle has torch's order: input, forget, cell, output. ONNX wants input, output, forget, cell.
+_GATES = [0, 3, 1, 2]
 
 
 class LstmScorer:
-    """Scores on one thread, which it sets for the process: a second would only spin."""
+    """Raises `LookupError` or `ValueError` if the arrays, or the windows, do not fit together."""
 
     def __init__(self, arrays: Arrays) -> None:
-        torch.set_num_threads(1)
-        hidden = [arrays[k].shape[1] for k in sorted(arrays) if k.endswith("weight_hh_l0")]
-        self._network = Network(len(arrays["mean"]), hidden).eval()
-        self._network.load_state_dict({k: torch.tensor(v) for k, v in arrays.items()})
-        if torch.backends.quantized.engine in ("x86", "fbgemm"):
-            # A small batch spends its time reading weights. These kernels read them as the float16
-            # that the bundle stores and compute in float32, so the scores are the same.
-            with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-                quantize_dynamic(  # type: ignore[no-untyped-call]
-                    self._network, {nn.LSTM}, torch.float16, inplace=True
-                )
+        unused = {name: array.astype(np.float32) for name, array in arrays.items()}
+        values = len(unused["mean"])
+        self._mean = _take(unused, "mean", values)
+        self._deviation = _take(unused, "deviation", values)
+        graph = Graph()
+        x, units = _layers(graph, unused, "steps", values)
+        last = "head.2" if "head.2.weight" in unused else "head.0"
+        if last != "head.0":
+            x = graph.op("Relu", _dense(graph, unused, "head.0", x, units, units))
+        logits = _dense(graph, unused, last, x, units, 2)
+        if unused:
+            raise ValueError(f"the network has no place for {min(unused)}")
+        inputs = {"steps": ("frames", "batch", values)}
+        self._session = start_session(graph.serialize("ct-lstm", inputs, [logits]))
 
-    @torch.inference_mode()
     def __call__(self, windows: Floats) -> Floats:
-        logits = self._network(torch.tensor(windows))
-        scores: Floats = (logits[:, 1] - logits[:, 0]).numpy()
+        steps = np.asarray((windows.swapaxes(0, 1) - self._mean) / self._deviation, np.float32)
+        (logits,) = self._session.run(None, {"steps": steps})
+        scores = logits[:, 1] - logits[:, 0]
+        # The runtime's gates turn NaN into a number, which could pass for live.
+        scores[np.isnan(steps).any(axis=(0, 2))] = np.nan
         return scores
+
+
+def _take(unused: dict[str, Floats], name: str, *shape: int) -> Floats:
+    array = unused.pop(name)
+    if array.shape != shape or not np.isfinite(array).all():
+        raise ValueError(f"{name} must be finite numbers in the shape {shape}")
+    return array
+
+
+def _layers(graph: Graph, unused: dict[str, Floats], x: str, inputs: int) -> tuple[str, int]:
+    """From (frames, batch, inputs) to the last step's (batch, units), and the units."""
+
+    def gates(name: str, *columns: int) -> Floats:
+        rows = _take(unused, f"layers.{layer}.{name}_l0", 4 * units, *columns)
+        return rows.reshape(4, -1)[_GATES].reshape(1, *rows.shape)
+
+    for layer in range(sum(name.endswith("weight_hh_l0") for name in unused)):
+        units = unused[f"layers.{layer}.weight_hh_l0"].shape[1]
+        weights = gates("weight_ih", inputs), gates("weight_hh", units)
+        biases = np.hstack([gates("bias_ih"), gates("bias_hh")])
+        x = graph.op("LSTM", x, *weights, biases, hidden_size=units)
+        x, inputs = graph.op("Squeeze", x, np.array([1], np.int64)), units
+    return graph.op("Gather", x, np.array(-1, np.int64)), inputs
+
+
+def _dense(
+    graph: Graph, unused: dict[str, Floats], name: str, x: str, inputs: int, outputs: int
+) -> str:
+    weight = _take(unused, f"{name}.weight", outputs, inputs)
+    return graph.op("Gemm", x, weight, _take(unused, f"{name}.bias", outputs), transB=1)

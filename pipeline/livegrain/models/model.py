@@ -7,7 +7,9 @@ import numpy as np
 
 from livegrain.errors import InputError
 from livegrain.messages import Floats, Image
+from livegrain.models.baselines import BaselineScorer
 from livegrain.models.bundle import Arrays, Bundle, Classifier, read_bundle
+from livegrain.models.lstm import LstmScorer
 
 # Bounds the scorers' working memory, whatever the caller passes.
 _BATCH_WINDOWS = 64
@@ -15,14 +17,7 @@ _BATCH_WINDOWS = 64
 
 def texture_scorer(classifier: Classifier, arrays: Arrays) -> Callable[[Floats], Floats]:
     """The function from windows (batch, frames, values) to scores (batch,)."""
-    # Imported here because torch takes seconds, and the baselines do not need it.
-    if classifier == "lstm":
-        from livegrain.models.lstm import LstmScorer
-
-        return LstmScorer(arrays)
-    from livegrain.models.baselines import BaselineScorer
-
-    return BaselineScorer(classifier, arrays)
+    return LstmScorer(arrays) if classifier == "lstm" else BaselineScorer(classifier, arrays)
 
 
 class Model:
@@ -34,7 +29,7 @@ class Model:
             # Warms the scorer up, and shows that the arrays fit the feature spec.
             shape = (1, capture.features.window_frames, capture.features.values)
             self._texture(np.zeros(shape, np.float32))
-        except (LookupError, ValueError, RuntimeError) as error:
+        except (LookupError, TypeError, ValueError) as error:
             raise InputError(
                 f"model {bundle.version}: its weights do not fit its description; train it again"
             ) from error

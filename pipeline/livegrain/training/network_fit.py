@@ -12,8 +12,8 @@ from sklearn.preprocessing import StandardScaler
 from torch.nn.functional import cross_entropy
 
 from livegrain.errors import InputError, SetupError
-from livegrain.models.lstm import Network
 from livegrain.training.metrics import equal_error
+from livegrain.training.network import Network
 from livegrain.training.progress import bar
 from livegrain.training.recipe import Recipe
 from livegrain.training.tracks import Windows
