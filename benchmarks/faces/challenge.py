@@ -7,7 +7,7 @@ from functools import cache
 
 import numpy as np
 
-from benchmarks.faces.corpus import arguments, frames_of, name, one_per_person, report
+from benchmarks.faces.corpus import STEP_S, arguments, frames_of, name, one_per_person, report
 from livegrain import challenge
 from livegrain.messages import Wants
 from tests.support.effects import shifted, tilted, wandering
@@ -115,12 +115,12 @@ def stills(clips):
 
             case = f"{name(each)}:{kind}"
             steps = [*range(10, 20), *range(20, 0, -1)]
-            swept = watch((at(position(s), n / 15) for n, s in enumerate(steps)), POSES).poses
+            swept = watch((at(position(s), n * STEP_S) for n, s in enumerate(steps)), POSES).poses
             spans[case] = max((abs(pose.yaw - swept[0].yaw) for pose in swept), default=0)
             # One that never reads as a turn cannot pass a single step.
             targets = {"left": 19, "centre": 10, "right": 1}
             passed[case] = spans[case] > challenge.CENTRE_DEG and (
-                perform(position, targets, 1 / 15, seed).status == "passed"
+                perform(position, targets, STEP_S, seed).status == "passed"
             )
     report("challenges passed by a warped still", passed, True)
     one_side = {case: span >= challenge.TURN_DEG for case, span in spans.items()}

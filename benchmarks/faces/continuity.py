@@ -6,7 +6,7 @@ import random
 
 import numpy as np
 
-from benchmarks.faces.corpus import arguments, frames_of, name, report
+from benchmarks.faces.corpus import STEP_S, arguments, frames_of, name, report
 from livegrain.training.codec import through_codec
 from livegrain.video import Frame
 from tests.support.footage import at, back_and_forth, fitted, frozen
@@ -25,9 +25,9 @@ def breaks_in_time(state, last, before, second, gap_s, black) -> bool:
     filler = frozen(dark, gap_s) if dark else ()
     arriving = (at(fitted(f, last.width, last.height), f.time_s + gap_s) for f in second)
     for frame in itertools.chain(filler, arriving):
-        if frame.time_s + 1 / 15 > LIMIT_S:
+        if frame.time_s + STEP_S > LIMIT_S:
             break
-        seen = resumed.push(at(frame, last.time_s + 1 / 15 + frame.time_s))
+        seen = resumed.push(at(frame, last.time_s + STEP_S + frame.time_s))
         if any(each.stamp.breaks > before for each in seen):
             return True
     return False

@@ -3,8 +3,11 @@
 import argparse
 from pathlib import Path
 
+from livegrain.spec import SERVING_FPS
 from livegrain.training.data import load_clips
 from tests.support.footage import clip
+
+STEP_S = 1 / SERVING_FPS
 
 
 def arguments(description: str, **defaults: object) -> argparse.Namespace:
@@ -22,7 +25,7 @@ def arguments(description: str, **defaults: object) -> argparse.Namespace:
 
 def frames_of(each, seconds: float = float("inf")) -> list:
     """At the rate at which a browser is asked to send."""
-    return clip(each.path, seconds=seconds, fps=15)
+    return clip(each.path, seconds=seconds, fps=SERVING_FPS)
 
 
 def name(each) -> str:

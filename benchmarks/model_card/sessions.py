@@ -32,9 +32,9 @@ _BLACK, _WHITE, _GREY = 16, 235, 128
 class _Counting(Model):
     wide_crops = 0
 
-    def score_context(self, crops):
-        self.wide_crops += len(crops)
-        return super().score_context(crops)
+    def score_context(self, crop, routine=False):
+        self.wide_crops += 1
+        return super().score_context(crop, routine)
 
 
 class Sessions:

@@ -116,6 +116,7 @@ class Burst(msgspec.Struct, frozen=True):
     context: NDArray[Any] | None = None  # the wide crop, when one is due: uint8 RGB (px, px, 3)
     context_index: int | None = None  # the newest burst of this epoch with one, this one included
     portrait: NDArray[Any] | None = None  # the aligned face, when wanted: uint8 RGB (112, 112, 3)
+    routine: bool = False  # the wide crop is due to its age alone: no doubt, and no change
 
 
 Observation = Burst | Sighting | Poses

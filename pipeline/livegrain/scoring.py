@@ -60,13 +60,14 @@ def score_bursts(
                 WindowScore(last.index, last.stamp.at_s, score, last.context_index)
             )
 
-    crops = {number: b.context for number, b in enumerate(bursts) if b.context is not None}
-    scores = model.score_context(list(crops.values())).tolist() if crops else []
-    contexts = dict(zip(crops, scores, strict=True))
     return [
-        Evidence(burst.stamp, burst.index, tuple(windows[number]), contexts.get(number))
-        for number, burst in enumerate(bursts)
+        Evidence(burst.stamp, burst.index, tuple(own), context_score(model, burst))
+        for burst, own in zip(bursts, windows, strict=True)
     ]
+
+
+def context_score(model: "Model", burst: Burst) -> float | None:
+    return None if burst.context is None else model.score_context(burst.context, burst.routine)
 
 
 def match_burst(matcher: Matcher, burst: Burst, template: bytes | None) -> Enrol | Compared:

@@ -1,6 +1,7 @@
 """What a model needs from the video. These values come from its bundle, never from settings."""
 
 import hashlib
+from itertools import pairwise
 from typing import Literal, get_args
 
 import msgspec
@@ -86,8 +87,8 @@ class ContextSpec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             raise ValueError("the wide crop's scale must be from 1 to 10")
         if self.size_px not in range(56, 519, 14):
             raise ValueError("the wide crop must be a multiple of 14 px, from 56 to 518")
-        if not self.layers or not all(1 <= layer <= 12 for layer in self.layers):
-            raise ValueError("the backbone's layers must be from 1 to 12")
+        if not self.layers or not all(a < b for a, b in pairwise((0, *self.layers, 13))):
+            raise ValueError("the backbone's layers must be from 1 to 12, in order")
 
 
 class CaptureSpec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

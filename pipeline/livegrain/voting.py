@@ -34,6 +34,11 @@ class VoteRule(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def accepts(self, score: float) -> bool:
         return score >= self.threshold
 
+    def beyond_doubt(self, context: float) -> bool:
+        """True for a context score that leaves a window out of doubt, whatever its texture."""
+        least = self.context_weight * context - (self.texture_limit or 0)
+        return least - self.threshold >= self.doubt_margin
+
     def unsure(self, score: float) -> bool:
         """True for a score that is too low to accept and too high to call an attack."""
         return self.threshold - self.spoof_margin <= score < self.threshold

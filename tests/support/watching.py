@@ -6,9 +6,9 @@ from functools import cache
 from livegrain.faces.detector import FaceDetector
 from livegrain.faces.observer import Observer
 from livegrain.messages import Burst, Poses, Sighting, Stamp, Wants
-from livegrain.spec import CaptureSpec, ContextSpec
+from livegrain.training.recipe import make_recipe
 
-SPEC = CaptureSpec(context=ContextSpec())
+SPEC = make_recipe().capture
 NO_EXTRAS = Wants()
 detector = cache(FaceDetector)
 

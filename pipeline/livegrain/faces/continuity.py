@@ -8,7 +8,7 @@ from collections import deque
 from typing import NamedTuple
 
 from livegrain.faces.box import Box
-from livegrain.faces.cuts import CutDetector
+from livegrain.faces.cuts import SMOOTH_LIKENESS, CutDetector
 from livegrain.faces.looks import looks_distance
 from livegrain.faces.thumbnail import Thumbnail
 from livegrain.faces.tracker import Track
@@ -16,7 +16,6 @@ from livegrain.messages import Break
 
 GRACE_S = 1.5
 _EARLIER_S = 0.45
-_SMOOTH_LIKENESS = 0.88
 
 # Limits on looks_distance: where the video flowed on, and where part of it is missing.
 _FLOWING_LOOKS, _CUT_LOOKS = 10.0, 4.0
@@ -72,7 +71,7 @@ class Continuity:
             return Break.VIDEO_GAP
         likeness = track.likeness if track and previous_track else None
         jolted = self._cuts.step(previous, now, anchor.box, likeness)
-        self.followed = jolted or (self.followed and (likeness or 0) >= _SMOOTH_LIKENESS)
+        self.followed = jolted or (self.followed and (likeness or 0) >= SMOOTH_LIKENESS)
         if track and self._crossed(track):
             return Break.FACE_CROSSED
         if self.followed:

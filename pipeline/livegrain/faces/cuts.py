@@ -4,6 +4,7 @@ from livegrain.faces.box import Box
 from livegrain.faces.thumbnail import Thumbnail
 
 GAP_S = 0.45  # longer than one dropped frame of a 5 fps camera
+SMOOTH_LIKENESS = 0.88  # two people's faces are never this alike
 _MIN_LEVELS = 7.0
 _SUDDEN_RATIO = 2.5
 _SCENE_SHARE = 0.5
@@ -12,19 +13,20 @@ _SHAKE_S = 0.3
 
 
 class CutDetector:
-    """`cut` stays true until `clear`, unless the cut turns out to be a jolt of the camera."""
+    """`cut` stays true until `clear`, unless the motion goes on, which shows it was a jolt."""
 
     def __init__(self) -> None:
         self.cut = False
         self._motion: tuple[float, float] | None = None  # the last step's grey levels and seconds
         self._jolt: tuple[Thumbnail, float] | None = None
+        self._face_held = False  # through every step of the jolt
         self._local: Thumbnail | None = None  # a cut that left most of the scene as it was
 
     def clear(self) -> None:
         self.cut, self._jolt, self._local = False, None, None
 
     def step(self, previous: Thumbnail, now: Thumbnail, box: Box, likeness: float | None) -> bool:
-        """True if this step shows that the cut was a jolt.
+        """True if this step shows that the cut was a jolt, through which the face was followed.
 
         `likeness` is the face's, between the two frames; None if either shows no face.
         """
@@ -40,16 +42,17 @@ class CutDetector:
         elif self._local and likeness is None and now.seconds_since(self._local) <= _SHAKE_S:
             self.clear()  # the face had been hidden, and the detector has only now been asked
         elif self._jolt and now.seconds_since(self._jolt[0]) <= _SHAKE_S:
-            if (likeness or 0) < _SHAKEN_LIKENESS:
-                self._jolt = None
-            elif levels * _SUDDEN_RATIO > self._jolt[1]:
+            self._face_held &= (likeness or 0) >= _SHAKEN_LIKENESS
+            if likeness is not None and levels * _SUDDEN_RATIO > self._jolt[1]:
                 self.clear()
-                return True
+                return self._face_held
         elif before and not self.cut:
             expected = before[0] * min(max(step_s / max(before[1], 1e-3), 1), 2)
             if levels >= max(_MIN_LEVELS, _SUDDEN_RATIO * expected):
                 # A hand that hides the face, or lets it out, leaves most of the scene as it was.
                 whole = now.changed_share(previous) > _SCENE_SHARE
-                self.cut, self._local = whole or likeness is not None, None if whole else now
-                self._jolt = (now, levels) if (likeness or 0) >= _SHAKEN_LIKENESS else None
+                self.cut = whole or (likeness is not None and likeness < SMOOTH_LIKENESS)
+                self._local = None if whole else now
+                self._jolt = (now, levels) if likeness else None
+                self._face_held = (likeness or 0) >= _SHAKEN_LIKENESS
         return False

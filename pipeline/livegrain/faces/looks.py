@@ -7,7 +7,7 @@ recognise anyone, and nothing is kept from it.
 import numpy as np
 
 from livegrain.faces.box import Box
-from livegrain.faces.kernels import sample_grid
+from livegrain.faces.kernels import sample_grid, spread_distances
 from livegrain.faces.patch import find_patch, patch_at
 from livegrain.messages import Floats
 from livegrain.video import Frame
@@ -20,13 +20,14 @@ _SAMPLES = 16
 
 def looks_distance(before: Frame, was: Box, after: Frame, box: Box) -> float:
     """Roughly in grey levels. It is halved for an identical face, and doubled for an unlike one."""
-    shifts = np.abs(_colours(before, was) - _colours(after, box)).mean(axis=1)
+    shifts = spread_distances(_colours(before, was), _colours(after, box))
+    shifts = shifts.reshape(len(_ZONES), -1).mean(axis=1)
     _, likeness = find_patch(after, box, patch_at(before, was))
     return float(shifts @ _WEIGHTS) * (1.3 - likeness) / 0.6
 
 
 def _colours(frame: Frame, box: Box) -> Floats:
-    """Each zone's sorted Y, U and V values, whose mean difference is a Wasserstein distance."""
+    """Each zone's Y, U and V samples: (zones * 3, samples)."""
     grids = []
     for zone in _ZONES:
         down, width, height = (box.side * length for length in zone)
@@ -34,4 +35,4 @@ def _colours(frame: Frame, box: Box) -> Floats:
         grids.append(sample_grid(frame.y, left, top, width, height, _SAMPLES))
         for chroma in (frame.u, frame.v):
             grids.append(sample_grid(chroma, left / 2, top / 2, width / 2, height / 2, _SAMPLES))
-    return np.sort(np.reshape(grids, (len(grids), -1))).reshape(len(_ZONES), -1)
+    return np.array(grids).reshape(len(grids), -1)

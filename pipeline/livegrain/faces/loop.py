@@ -88,29 +88,35 @@ def _profile(
 
 
 @kernel
+def _excess(limit: tuple[float, float], frames: int, repeat: float, movement: float) -> float:
+    share, levels = limit
+    return (repeat + levels * frames) / (share * movement)
+
+
+@kernel
 def _closest_repeat(profiles: Floats, past_s: Times, newest: int) -> float:
     """Under 1 if some lag's difference is small beside those of the lags between it and now."""
-    closest, count = np.inf, len(past_s)
+    order = (newest - np.arange(len(past_s))) % len(past_s)
+    ages_s = past_s[newest] - past_s[order]
+    closest = np.inf
     for lag in range(_SHORTEST_LAG, _LAGS):
         near = min(lag // 2, _SHOULDER_LAGS)
         span_s = min(max(_PASSES * lag * _LAG_STEP_S, _SHORTEST_SPAN_S), _LONGEST_SPAN_S)
         repeat = moved = moved_back = 0.0
         used, spanned = 0, False
-        for back in range(count - 1):
-            at = (newest - back) % count
-            profile = profiles[at]
-            if not np.isnan(profile[lag] + profile[near] + profile[lag - near]):
-                repeat, used = repeat + profile[lag], used + 1
-                moved, moved_back = moved + profile[near], moved_back + profile[lag - near]
-            movement = min(moved, moved_back)
-            age_s = past_s[newest] - past_s[(at - 1) % count]
-            if not spanned and age_s >= span_s:
-                if used <= 0.6 * back or np.isnan(profile[lag]):
+        for back in range(len(order) - 1):
+            at = order[back]
+            same, soon, late = profiles[at, lag], profiles[at, near], profiles[at, lag - near]
+            if not np.isnan(same + soon + late):
+                used += 1
+                repeat, moved, moved_back = repeat + same, moved + soon, moved_back + late
+            if not spanned and ages_s[back + 1] >= span_s:
+                if used <= 0.6 * back or np.isnan(same):
                     break
                 spanned = True
-                closest = min(closest, (repeat + _PLAIN[1] * used) / (_PLAIN[0] * movement))
-            if age_s >= _LONGEST_SPAN_S:
-                closest = min(closest, (repeat + _FAINT[1] * used) / (_FAINT[0] * movement))
+                closest = min(closest, _excess(_PLAIN, used, repeat, min(moved, moved_back)))
+            if ages_s[back + 1] >= _LONGEST_SPAN_S:
+                closest = min(closest, _excess(_FAINT, used, repeat, min(moved, moved_back)))
                 break
     return closest
 

@@ -115,18 +115,16 @@ class Observer:
             self._index += 1
 
     def _burst(self, now: Thumbnail, box: Box, wants: Wants) -> Burst:
-        context = self._spec.context
+        context, schedule = self._spec.context, self._schedule
         wide = portrait = None
         ends_window = self._index == self._next_index
-        if (
-            context
-            and ends_window
-            and self._schedule.due(self._index, now.frame, box, wants.context)
-        ):
+        if context and ends_window and schedule.due(self._index, now.frame, box, wants.context):
             wide = wide_crop(now.frame, box, context)
         if wants.portrait:
             portrait = frontal_portrait(now.frame, box, self._detector.mesh)
         crops, self._crops = np.stack(self._crops), []
-        burst = Burst(self._stamp, self._index, crops, wide, self._schedule.index, portrait)
+        burst = Burst(
+            self._stamp, self._index, crops, wide, schedule.index, portrait, schedule.routine
+        )
         self._next_index = self._index = self._index + 1
         return burst

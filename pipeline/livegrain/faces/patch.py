@@ -24,7 +24,8 @@ def patch_at(frame: Frame, box: Box, margin_px: int = 0) -> Floats:
 
 def find_patch(frame: Frame, box: Box, patch: Floats) -> tuple[Box, float]:
     """Where near `box` the patch now lies, and how alike it is there: a correlation, -1 to 1."""
-    if np.ptp(patch) < 1:
+    darkest, brightest, _, _ = cv2.minMaxLoc(patch)
+    if brightest - darkest < 1:
         return box, 0.0  # OpenCV finds a blank patch everywhere
     scores = cv2.matchTemplate(patch_at(frame, box, _REACH_PX), patch, cv2.TM_CCOEFF_NORMED)
     _, likeness, _, (column, row) = cv2.minMaxLoc(scores)

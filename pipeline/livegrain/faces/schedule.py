@@ -11,10 +11,14 @@ _CHANGED_LOOKS = 15.0
 
 
 class ContextSchedule:
-    """For one epoch. `index` is the newest burst that had a wide crop."""
+    """For one epoch. `index` is the newest burst that had a wide crop.
+
+    `routine` says that nothing but age made that crop due.
+    """
 
     def __init__(self) -> None:
         self.index: int | None = None
+        self.routine = False
         self._scored: tuple[Frame, Box] | None = None
         self._owed = _START_WINDOWS
 
@@ -24,14 +28,9 @@ class ContextSchedule:
 
     def due(self, index: int, frame: Frame, box: Box, wanted: bool) -> bool:
         """Call once for each burst that ends a window, with its last frame."""
-        if wanted or self._owed or self._outdated(frame, box):
-            self.index, self._scored, self._owed = index, (frame, box), max(self._owed - 1, 0)
-        return self.index == index
-
-    def _outdated(self, frame: Frame, box: Box) -> bool:
-        if not self._scored:
-            return True
-        return (
-            frame.arrived_s - self._scored[0].arrived_s > _ROUTINE_S
-            or looks_distance(*self._scored, frame, box) > _CHANGED_LOOKS
-        )
+        last = None if wanted or self._owed else self._scored
+        self.routine = last is not None and looks_distance(*last, frame, box) <= _CHANGED_LOOKS
+        if last and self.routine and frame.arrived_s - last[0].arrived_s <= _ROUTINE_S:
+            return False
+        self.index, self._scored, self._owed = index, (frame, box), max(self._owed - 1, 0)
+        return True

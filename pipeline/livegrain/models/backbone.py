@@ -1,13 +1,14 @@
 """The frozen network that turns a wide crop into an embedding."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 import safetensors.numpy
 
 from livegrain.messages import Floats, Image
-from livegrain.models.dinov2 import PATCH_PX, WIDTH, build_graph
+from livegrain.models.dinov2 import PATCH_PX, WIDTH, build_stage
 from livegrain.models.hub import fetch
 from livegrain.models.runtime import start_session
 from livegrain.spec import ContextSpec
@@ -16,6 +17,7 @@ REPO = "facebook/dinov2-small"
 FILENAME = "model.safetensors"
 SHA256 = "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"
 _POOLS = 2
+PART_VALUES = _POOLS * WIDTH  # of an embedding, from each layer
 
 
 def backbone_path(folder: Path | None = None) -> Path:
@@ -24,7 +26,7 @@ def backbone_path(folder: Path | None = None) -> Path:
 
 
 def embedding_values(spec: ContextSpec) -> int:
-    return len(spec.layers) * _POOLS * WIDTH
+    return len(spec.layers) * PART_VALUES
 
 
 class Backbone:
@@ -36,19 +38,24 @@ class Backbone:
 
     def __init__(self, spec: ContextSpec, folder: Path | None = None) -> None:
         weights = safetensors.numpy.load_file(backbone_path(folder))
-        self._session = start_session(build_graph(weights, spec.size_px, spec.layers))
-        self._values = embedding_values(spec)
-        self._pooling = _pooling(spec.size_px // PATCH_PX)
+        pooling = _pooling(spec.size_px // PATCH_PX)
+        self._stages = [
+            start_session(build_stage(weights, spec.size_px, range(*span), pooling))
+            for span in pairwise((0, *spec.layers))
+        ]
 
     def __call__(self, crops: Sequence[Image]) -> Floats:
         """uint8 RGB crops (size_px, size_px, 3) to float32 (crops, values)."""
-        embeddings = np.empty((len(crops), self._values), np.float32)
-        # One at a time: a batch would share its 8-bit scale, and sessions would sway each other.
-        for embedding, crop in zip(embeddings, crops, strict=True):
-            tokens = np.concatenate(self._session.run(None, {"pixels": crop.astype(np.float32)}))
-            # Unlike matmul, einsum wakes no BLAS threads to spin after the call.
-            embedding[:] = np.einsum("pt,ltw->lpw", self._pooling, tokens).ravel()
-        return embeddings
+        embeddings = np.array([list(self.parts(crop)) for crop in crops], np.float32)
+        return embeddings.reshape(len(crops), len(self._stages) * PART_VALUES)
+
+    def parts(self, crop: Image) -> Iterator[Floats]:
+        """The embedding a layer at a time, each computed only when it is asked for."""
+        # No batch: it would share its 8-bit scale, and sessions would sway each other.
+        x = crop.astype(np.float32)
+        for stage in self._stages:
+            x, pooled = stage.run(None, {"x": x})
+            yield pooled.ravel()
 
 
 def _pooling(grid: int) -> Floats:

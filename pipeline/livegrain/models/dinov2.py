@@ -1,20 +1,20 @@
-"""DINOv2-small (Oquab et al. 2023) as an 8-bit ONNX graph, built from its published weights.
+"""DINOv2-small (Oquab et al. 2023) as 8-bit ONNX graphs, built from its published weights.
 
 Building takes a fraction of a second, so no converted copy is stored that could go stale.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from livegrain.messages import Floats
 from livegrain.models.runtime import RUNTIME_OPS, Graph
 
 PATCH_PX = 14
 WIDTH = 384
-DEPTH = 12
 _HEADS = 6
 _PRETRAINED_GRID = 37
 _PIXEL_MEAN = np.array([0.485, 0.456, 0.406], np.float32) * 255
@@ -26,32 +26,31 @@ _MAX_WEIGHT = 63
 Weights = Mapping[str, NDArray[Any]]
 
 
-def build_graph(weights: Weights, size_px: int, layers: Sequence[int]) -> bytes:
-    """From `pixels`, float32 RGB (size_px, size_px, 3) in 0-255, to the tokens after each layer.
+def build_stage(weights: Weights, size_px: int, layers: range, pooling: Floats) -> bytes:
+    """The graph of some layers, counted from 0.
 
-    Layers count from 1. Each output is (1, 1 + patches, 384), the class token first, and each
-    token has mean 0 and deviation 1. Layers past the last one named are left out.
+    Its input `x` is float32 RGB (size_px, size_px, 3) in 0-255 for the first stage, and otherwise
+    the tokens of the stage before. It gives its own tokens, (1, 1 + patches, 384) with the class
+    token first, and `pooling` times those tokens, once each has mean 0 and deviation 1.
     """
-    graph = Graph()
-    tokens = [_patch_tokens(graph, weights, size_px // PATCH_PX)]
-    for layer in range(max(layers)):
+    graph, grid = Graph(), size_px // PATCH_PX
+    x = "x" if layers.start else _patch_tokens(graph, weights, grid)
+    for layer in layers:
         prefix = f"encoder.layer.{layer}."
         own = {k.removeprefix(prefix): v for k, v in weights.items() if k.startswith(prefix)}
-        tokens.append(_block(graph, own, tokens[-1]))
-    outputs = [
-        graph.op("LayerNormalization", tokens[layer], np.ones(WIDTH, np.float32))
-        for layer in layers
-    ]
-    return graph.serialize("dinov2-small", {"pixels": (size_px, size_px, 3)}, outputs)
+        x = _block(graph, own, x)
+    normed = graph.op("LayerNormalization", x, np.ones(WIDTH, np.float32))
+    shape = (1, 1 + grid * grid, WIDTH) if layers.start else (size_px, size_px, 3)
+    return graph.serialize("dinov2-small", {"x": shape}, [x, graph.op("MatMul", pooling, normed)])
 
 
 def _patch_tokens(graph: Graph, weights: Weights, grid: int) -> str:
-    x = graph.op("Div", graph.op("Sub", "pixels", _PIXEL_MEAN), _PIXEL_DEVIATION)
-    x = graph.op("Reshape", x, np.array([grid, PATCH_PX, grid, PATCH_PX * 3], np.int64))
+    x = graph.op("Reshape", "x", np.array([grid, PATCH_PX, grid, PATCH_PX * 3], np.int64))
     x = graph.op("Transpose", x, perm=(0, 2, 1, 3))
     x = graph.op("Reshape", x, np.array([1, grid * grid, -1], np.int64))
-    kernel = weights["embeddings.patch_embeddings.projection.weight"]
-    x = graph.op("MatMul", x, kernel.transpose(2, 3, 1, 0).reshape(-1, WIDTH))
+    x = graph.op("Sub", x, np.tile(_PIXEL_MEAN, PATCH_PX**2))
+    kernel = weights["embeddings.patch_embeddings.projection.weight"].transpose(2, 3, 1, 0)
+    x = graph.op("MatMul", x, (kernel / _PIXEL_DEVIATION[:, None]).reshape(-1, WIDTH))
 
     positions = weights["embeddings.position_embeddings"][0]
     square = positions[1:].reshape(_PRETRAINED_GRID, _PRETRAINED_GRID, WIDTH)

@@ -1,6 +1,6 @@
 """A bundle made ready to score. Scores are like log-odds: higher means live."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -37,7 +37,9 @@ class Model:
         if capture.context is not None:
             from livegrain.models.context import ContextScorer
 
-            self._context = ContextScorer(capture.context, bundle.part("context"), backbone_dir)
+            self._context = ContextScorer(
+                capture.context, bundle.part("context"), bundle.info.rule, backbone_dir
+            )
 
     def score_texture(self, windows: Floats) -> Floats:
         """float32 (batch, frames, values) to (batch,)."""
@@ -47,11 +49,9 @@ class Model:
             scores[batch] = self._texture(windows[batch])
         return scores
 
-    def score_context(self, crops: Sequence[Image]) -> Floats:
-        """Wide RGB crops to (batch,). All zero for a model that has no context scorer."""
-        if self._context is None or len(crops) == 0:
-            return np.zeros(len(crops), np.float32)
-        return self._context.score(crops)
+    def score_context(self, crop: Image, routine: bool = False) -> float:
+        """A wide RGB crop's score, or 0 from a model that has no context scorer."""
+        return self._context.score(crop, routine) if self._context else 0.0
 
 
 def load_model(source: str | Path | Bundle = "default", backbone_dir: Path | None = None) -> Model:

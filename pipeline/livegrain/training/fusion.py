@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 
 from livegrain.errors import InputError
-from livegrain.models.backbone import REPO, SHA256
+from livegrain.models.backbone import PART_VALUES, REPO, SHA256
 from livegrain.models.bundle import Bundle
 from livegrain.models.model import texture_scorer
 from livegrain.training.clips import Clip
@@ -26,6 +26,7 @@ from livegrain.training.views import Views
 from livegrain.voting import VoteRule
 
 _INNER_FOLDS = 5
+_GLANCE_MISSES = 0.02
 # The rest are in log-odds. Texture scores shift from camera to camera by more than they differ
 # between the classes, so they settle close calls and never overrule a clear context score.
 _TEXTURE_LIMITS = (0.25, 0.75)
@@ -45,15 +46,11 @@ def fuse(
     dev_clips = list(dict.fromkeys(track.clip for track in dev))
     if any(clip.split == "dev" for clip in dev_clips):  # a protocol's, which is never fitted on
         fitted = [clip for clip in examples if clip.split != "dev" and clip not in dev_clips]
-        trials, head = [Fold(fitted, dev_clips)], fit_head(_only(examples, fitted))
+        trials = [Fold(fitted, dev_clips)]
     else:
         fitted = list(examples)
-        trials, head = folds(fitted, recipe.dev_by, _INNER_FOLDS, recipe.seed), fit_head(examples)
-    unseen: dict[Clip, Head] = {}
-    for train, test in trials:
-        if has_both_classes(train):
-            blind = head if train is fitted else fit_head(_only(examples, train))
-            unseen |= {clip: blind for clip in test if SERVED in examples[clip]}
+        trials = folds(fitted, recipe.dev_by, _INNER_FOLDS, recipe.seed)
+    head, unseen = _heads(examples, fitted, trials)
     dev = [track for track in dev if track.clip in unseen]
     if not has_both_classes([track.clip for track in dev]):
         raise InputError("too few sites or subjects have both classes to test the context head on")
@@ -78,12 +75,40 @@ def fuse(
         },
     }
     info = replace(texture.info, capture=recipe.capture, rule=rule, provenance=facts)
-    arrays = {"context.weight": head.weight, "context.bias": np.array([head.bias], np.float32)}
+    glance, floor = _glance(examples, fitted, trials)
+    own = {"weight": head.weight, "bias": head.bias}
+    own |= {"glance_weight": glance.weight, "glance_bias": glance.bias, "glance_floor": floor}
+    arrays = {f"context.{k}": np.array(value, np.float32, ndmin=1) for k, value in own.items()}
     return Bundle(info, {**texture.arrays, **arrays})
 
 
-def _only(examples: Mapping[Clip, Views], clips: Sequence[Clip]) -> dict[Clip, Views]:
-    return {clip: examples[clip] for clip in clips}
+def _heads(
+    examples: Mapping[Clip, Views],
+    fitted: Sequence[Clip],
+    trials: Sequence[Fold],
+    values: int | None = None,
+) -> tuple[Head, dict[Clip, Head]]:
+    """The head for `fitted`, and for each tested clip one that has not seen it."""
+
+    def fit(clips: Sequence[Clip]) -> Head:
+        return fit_head({clip: examples[clip] for clip in clips}, values)
+
+    head = fit(fitted)
+    unseen: dict[Clip, Head] = {}
+    for train, test in trials:
+        if has_both_classes(train):
+            blind = head if train is fitted else fit(train)
+            unseen |= {clip: blind for clip in test if SERVED in examples[clip]}
+    return head, unseen
+
+
+def _glance(
+    examples: Mapping[Clip, Views], fitted: Sequence[Clip], trials: Sequence[Fold]
+) -> tuple[Head, float]:
+    """The head on the first layer's part, and the score that nearly no unseen attack reaches."""
+    head, unseen = _heads(examples, fitted, trials, PART_VALUES)
+    attacks = [h.score(examples[clip][SERVED]) for clip, h in unseen.items() if not clip.is_live]
+    return head, float(np.quantile(np.concatenate(attacks), 1 - _GLANCE_MISSES))
 
 
 def _with_texture(

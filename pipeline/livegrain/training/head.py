@@ -20,11 +20,13 @@ _MAX_SERVED = 32  # of one clip; more add memory and little else
 
 
 class Head(NamedTuple):
+    """It reads as many of an embedding's first values as it has weights."""
+
     weight: Floats
     bias: float
 
     def score(self, embeddings: Floats) -> Floats:
-        return np.asarray(embeddings @ self.weight + self.bias, np.float32)
+        return np.asarray(embeddings[:, : len(self.weight)] @ self.weight + self.bias, np.float32)
 
 
 def gather(
@@ -60,13 +62,13 @@ def _balanced(weights: NDArray[Any], live: NDArray[Any]) -> NDArray[Any]:
     return np.asarray(weights / np.where(live, weights[live].sum(), weights[~live].sum()) / 2)
 
 
-def fit_head(examples: Mapping[Clip, Views]) -> Head:
-    """Scores near 1 for live and -1 for an attack."""
+def fit_head(examples: Mapping[Clip, Views], values: int | None = None) -> Head:
+    """Scores near 1 for live and -1 for an attack, from the first `values` or from all."""
     rows, weighted, labels = [], [], []
     for kind, share in _SHARES.items():
         if clips := [clip for clip in examples if kind in examples[clip]]:
             counts = [len(examples[clip][kind]) for clip in clips]
-            rows += [examples[clip][kind] for clip in clips]
+            rows += [examples[clip][kind][:, :values] for clip in clips]
             weighted.append(share * clip_weights(clips, counts))
             labels.append(np.repeat([clip.is_live and kind != "held" for clip in clips], counts))
     x, live = np.concatenate(rows), np.concatenate(labels)

@@ -70,7 +70,7 @@ def judge(tracks: Sequence[Track], model: Model, fold: str = "") -> list[Present
     found = []
     openings = defaultdict(list)
     for track, take in zip(tracks, takes, strict=True):
-        seen = take.play(info)
+        seen = take.play(model)
         reason = track.error or seen.reason
         shown = Presentation(
             track.clip, fold, info.rule.threshold, seen.windows, seen.timeline, reason

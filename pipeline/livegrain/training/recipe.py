@@ -7,7 +7,7 @@ from msgspec import Meta
 
 from livegrain.errors import InputError
 from livegrain.models.bundle import Classifier
-from livegrain.spec import CaptureSpec, ContextSpec, Descriptor, FeatureSpec
+from livegrain.spec import SERVING_FPS, CaptureSpec, ContextSpec, Descriptor, FeatureSpec
 
 View = Literal["varied", "close", "held"]  # the augmented wide crops of `training.views`
 _Positive = Annotated[int, Meta(ge=1)]
@@ -27,6 +27,18 @@ METHODS = {
     "fused": (*_COMMON, *_LSTM, "views"),
     **dict.fromkeys(("lbp", "tlbp", "dlbp", "mlbp"), (*_COMMON, "classifier", "per_block")),
     "maatta": (*_COMMON, "classifier"),
+}
+# Beside the context scorer, texture only settles close calls. Held out by site, this small model
+# ranks clips no worse than the paper's: fine colour bins mostly learn the room.
+_FUSED = {
+    "fps": SERVING_FPS,
+    "window_frames": 8,
+    "crop_px": 64,
+    "colour_bins": 4,
+    "lbp_points": 16,
+    "lbp_radius_px": 2,
+    "hidden": (64,),
+    "learning_rate": 5e-4,
 }
 
 
@@ -67,12 +79,14 @@ class Recipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 
 def make_recipe(method: str = "fused", **settings: Any) -> Recipe:
-    """`settings` are fields of `Recipe` or of `FeatureSpec`. The rest follow the method's paper."""
+    """`settings` are fields of `Recipe` or of `FeatureSpec`. The rest are the method's own."""
     if method not in METHODS:
         raise InputError(f"there is no method {method!r}; use one of {', '.join(METHODS)}")
     for name in settings:
         if name not in METHODS[method]:
             raise InputError(f"the method {method} has no setting {name.replace('_', '-')}")
+    if method == "fused":
+        settings = _FUSED | settings
     if method in get_args(Descriptor):
         settings = {"descriptor": method, "crop_px": 64, "classifier": "svm"} | settings
         if settings["classifier"] not in ("chi-square", "lda", "svm"):

@@ -11,10 +11,9 @@ from msgspec.structs import replace
 from livegrain.faces.box import Box
 from livegrain.faces.schedule import ContextSchedule
 from livegrain.messages import Burst, Observation, Poses, Sighting
-from livegrain.models.bundle import BundleInfo
 from livegrain.models.model import Model
 from livegrain.playback import Analysis, Replay
-from livegrain.scoring import place, score_bursts
+from livegrain.scoring import context_score, place, score_bursts
 from livegrain.timeline import Span
 from livegrain.video import Frame
 from livegrain.windows import Evidence
@@ -33,12 +32,13 @@ class Take(NamedTuple):
         scored = iter(score_bursts(model, bursts, {}))
         return cls([next(scored) if isinstance(o, Burst) else o for o in observations], bursts)
 
-    def play(self, info: BundleInfo) -> Analysis:
-        """Every window has a context score here, and the session gets only those that it is due.
+    def play(self, model: Model) -> Analysis:
+        """Every window has a wide crop here, and the session gets only those that it is due.
 
         Ingest also sends one when the picture changes. No picture is kept, so the schedule is
         shown one that never does, and an attack is noticed no sooner than it would be live.
         """
+        info, bursts = model.bundle.info, iter(self.bursts)
         replay, schedule, last = Replay(info.rule), ContextSchedule(), None
         for event in self.events:
             if isinstance(event, Evidence) and info.capture.context:
@@ -46,13 +46,16 @@ class Take(NamedTuple):
                     schedule = ContextSchedule()
                 elif last and last.index + 1 != event.index:
                     schedule.interrupted()
-                last = event
+                last, burst = event, next(bursts)
                 frame = dataclasses.replace(_BLANK, arrived_s=event.stamp.at_s)
                 due = event.windows and schedule.due(
                     event.index, frame, _BLANK_FACE, replay.wants.context
                 )
                 windows = tuple(replace(w, context_index=schedule.index) for w in event.windows)
-                event = replace(event, windows=windows, context=event.context if due else None)
+                context = (
+                    context_score(model, replace(burst, routine=schedule.routine)) if due else None
+                )
+                event = replace(event, windows=windows, context=context)
             replay.apply(event)
         # The last frame lasts a moment too, or a verdict that it brought would be on no timeline.
         frame_s = 1 / info.capture.features.fps
@@ -82,6 +85,8 @@ class Take(NamedTuple):
         burst_s = min(b.stamp.at_s - a.stamp.at_s for a, b in pairwise(attack.bursts))
         start_s = first.stamp.at_s - burst_s
         events = list(self.events)
+        wide = next((b.context for b in attack.bursts if b.context is not None), None)
+        bursts = [*self.bursts, replace(first, context=wide), *attack.bursts[1:]]
         for event in attack.events:
             if not first.stamp.at_s <= event.stamp.at_s <= start_s + TAKEOVER_PART_S:
                 continue
@@ -94,8 +99,7 @@ class Take(NamedTuple):
             if not isinstance(event, Evidence):
                 events.append(replace(event, stamp=stamp))
             elif event.index == first.index:  # its window lies across the cut
-                wide = next((b.context for b in attack.bursts if b.context is not None), None)
-                across = replace(first, stamp=stamp, index=last.index + 1, context=wide)
+                across = replace(first, stamp=stamp, index=last.index + 1)
                 events += score_bursts(model, [across], {place(last): last})
             else:
                 index = event.index + shift
@@ -104,7 +108,7 @@ class Take(NamedTuple):
         cut_s = _as_in_timelines(cut.at_s)
         return [
             replace(span, start_s=max(span.start_s - cut_s, 0), end_s=span.end_s - cut_s)
-            for span in Take(events, []).play(model.bundle.info).timeline
+            for span in Take(events, bursts).play(model).timeline
             if span.end_s > cut_s
         ]
 
