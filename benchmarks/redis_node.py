@@ -47,7 +47,8 @@ class Acceptor:
     def score_texture(self, batch: np.ndarray) -> np.ndarray:
         return np.full(len(batch), 100.1, np.float32)
 
-    score_context = score_texture
+    def score_context(self, crop: np.ndarray, routine: bool) -> float:
+        return 100.1
 
 
 class Traffic:

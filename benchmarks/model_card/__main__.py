@@ -37,7 +37,7 @@ def _arguments() -> argparse.Namespace:
 
 def _rebuild(args: argparse.Namespace) -> None:
     from benchmarks.model_card import verdicts
-    from benchmarks.model_card.folds import DEFAULT, PAPER, RECIPE, held_out_models
+    from benchmarks.model_card.folds import DEFAULT, PAPER, PAPER_RECIPE, RECIPE, held_out_models
     from benchmarks.model_card.markdown import filled
     from benchmarks.model_card.sessions import Sessions
     from livegrain.files import write_whole
@@ -51,10 +51,12 @@ def _rebuild(args: argparse.Namespace) -> None:
     everything = load_clips([corpus / "manifest.csv", corpus / "stills.csv"])
     peer = verdicts.peer_outcomes(args.peer, clips, corpus)
     tracks = extract(everything, RECIPE.capture, options)
-    models = held_out_models(tracks, args.folds, options)
+    paper_tracks = extract(everything, PAPER_RECIPE.capture, options)
+    models = held_out_models(tracks, paper_tracks, args.folds, options)
 
     def shown(variant, codec="h264"):
-        tested = [track for track in tracks if track.codec == codec and track.clip in clips]
+        own = paper_tracks if variant == PAPER else tracks
+        tested = [track for track in own if track.codec == codec and track.clip in clips]
         return verdicts.presentations(tested, models[variant], options)
 
     found = {variant: verdicts.outcomes(shown(variant)) for variant in models}

@@ -14,20 +14,26 @@ from livegrain.training.splits import folds
 from livegrain.training.tracks import Track
 from livegrain.training.views import extract_views
 
-RECIPE = make_recipe("fused")
+RECIPE, PAPER_RECIPE = make_recipe("fused"), make_recipe("ct-lstm")
 DEFAULT, PAPER = "livegrain's default", "C&T-LSTM alone"
 Models = dict[str, Bundle]  # by the site that it never saw
 
 
-def held_out_models(tracks: Sequence[Track], count: int, options: Extraction) -> dict[str, Models]:
+def held_out_models(
+    tracks: Sequence[Track], paper_tracks: Sequence[Track], count: int, options: Extraction
+) -> dict[str, Models]:
     """By variant. A fold's variants share one texture model, so only the named part differs."""
     views = extract_views(tracks, RECIPE.capture.context, options)
     found: dict[str, Models] = {}
     parts = folds(list(views), "site", count, RECIPE.seed)
     for fold in bar(parts, len(parts), "Cross-validating", "fold", options.progress):
         sites = {clip.site for clip in fold.test}
-        own = [track for track in tracks if track.clip.site not in sites]
-        for name, bundle in _variants(own, views, replace(options, progress=False)).items():
+        own, papers = (
+            [t for t in some if t.clip.site not in sites] for some in (tracks, paper_tracks)
+        )
+        quiet = replace(options, progress=False)
+        paper = texture_bundle(papers, *divide(papers, PAPER_RECIPE), PAPER_RECIPE, quiet)
+        for name, bundle in (_variants(own, views, quiet) | {PAPER: paper}).items():
             found.setdefault(name, {}).update(dict.fromkeys(sites, bundle))
     return found
 
@@ -49,7 +55,10 @@ def _variants(tracks, views, options):
 
     return {
         DEFAULT: default,
-        PAPER: texture,
+        "texture alone": texture,
+        "no glance": Bundle(
+            default.info, {k: v for k, v in default.arrays.items() if "glance" not in k}
+        ),
         "no texture": with_rule(texture_weight=0.0),
         "no margin before `spoof`": with_rule(spoof_margin=0.0),
         "no varied views": with_views("close", "held"),

@@ -1,6 +1,7 @@
 """Footage played frame by frame, since the context schedule and the breaks need the pixels."""
 
 import statistics
+import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -30,11 +31,13 @@ _BLACK, _WHITE, _GREY = 16, 235, 128
 
 
 class _Counting(Model):
-    wide_crops = 0
+    wide_crops, context_s = 0, 0.0
 
     def score_context(self, crop, routine=False):
+        started_s, score = time.thread_time(), super().score_context(crop, routine)
         self.wide_crops += 1
-        return super().score_context(crop, routine)
+        self.context_s += time.thread_time() - started_s
+        return score
 
 
 class Sessions:
@@ -49,12 +52,13 @@ class Sessions:
         return analyze_frames(through_codec(frames, "h264"), self._models[site])
 
     def long_takes(self, takes: Sequence[Clip]) -> str:
-        lasted_s, alarms, lapses, wide_crops = Counter(), 0, 0, []
+        lasted_s, alarms, lapses, wide_crops, shares = Counter(), 0, 0, [], []
         for take in bar(takes, len(takes), "Long takes", "take", self._shown):
             model = self._models[take.site]
-            model.wide_crops = 0
+            model.wide_crops, model.context_s = 0, 0.0
             timeline = self._play(take.site, read_frames(take.path)).timeline
             wide_crops.append(model.wide_crops / timeline[-1].end_s)
+            shares.append(model.context_s / timeline[-1].end_s)
             for before, span in pairwise(timeline):  # the first is the wait for a verdict
                 lasted_s[span.state] += span.end_s - span.start_s
                 alarms += span.state is State.SPOOF and before.state is not State.SPOOF
@@ -68,9 +72,8 @@ class Sessions:
             "false alarms (the state became `spoof`)": alarms,
             "false alarms per hour": f"{hourly.value:.0f} ({hourly.low:.0f}-{hourly.high:.0f})",
             "times that `live` was lost": lapses,
-            "wide crops scored each second: least, median and most of the takes": ", ".join(
-                f"{pick(wide_crops):.2f}" for pick in (min, statistics.median, max)
-            ),
+            "wide crops scored each second: least, median and most": _range(wide_crops, ".2f"),
+            "their share of a core, the start included": _range(shares, ".1%"),
         }
         return table(["", "long live takes"], rows.items())
 
@@ -111,6 +114,10 @@ class Sessions:
         return table(["brightness", "`live`", "`inconclusive`", "`spoof`"], rows)
 
 
+def _range(values: Sequence[float], style: str) -> str:
+    return ", ".join(format(pick(values), style) for pick in (min, statistics.median, max))
+
+
 def _exposed(frame: Frame, gain: float) -> Frame:
     def plane(pixels, zero):
         return np.clip(zero + gain * (np.arange(256) - zero), _BLACK, _WHITE).astype("u1")[pixels]
@@ -132,7 +139,7 @@ def _after_swap(timelines) -> dict[str, str]:
         ]
         if not times_s:
             return f"0 of {len(timelines)}"
-        spread = f"median {statistics.median(times_s):.1f} s, longest {max(times_s):.1f} s"
+        spread = f"median {statistics.median(times_s):.1f} s, longest {max(times_s):.2f} s"
         return f"{len(times_s)} of {len(timelines)}; {spread}"
 
     def late(holds) -> str:

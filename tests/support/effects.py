@@ -108,8 +108,9 @@ def covered(frame, box, across=0.0, colour=(200, 150, 130), down=0.0, height=1.2
 
 def with_photo(frame, source, face, place):
     """`frame` with a photo of the `face` in `source`, so placed that its box is `place`."""
-    px = 2 * round(0.85 * place.side)
-    photo = resample(source, square_in(source, face.scaled(1.7)), px, px)
+    region = square_in(source, face.scaled(1.7))
+    px = 2 * round(region.width / face.side * place.side / 2)
+    photo = resample(source, region, px, px)
     left, top = 2 * round((place.x - px / 2) / 2), 2 * round((place.y - px / 2) / 2)
 
     def plane(pixels, inset, step):

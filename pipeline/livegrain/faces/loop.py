@@ -33,16 +33,18 @@ class LoopDetector:
         self._past_s = np.full(frames, -np.inf)
         self._profiles = np.full((frames, _LAGS), np.nan, np.float32)
         self._newest = 0
+        self._cells: Cells | None = None
         self._looping = False
 
     def check(self, now: Thumbnail, cells: Cells | None) -> bool:
-        """Takes every sampled frame. `cells` is None for one with no face, which is only kept."""
+        """Takes every sampled frame. `cells` is None for one with no face, where the last stand."""
         newest = self._newest = (self._newest + 1) % len(self._past)
         self._past[newest], self._past_s[newest] = now.luma, now.frame.time_s
         self._profiles[newest] = np.nan
-        if cells is None:
+        self._cells = cells or self._cells
+        if self._cells is None:
             return False
-        rows, columns = (span.indices(CELLS)[:2] for span in cells)
+        rows, columns = (span.indices(CELLS)[:2] for span in self._cells)
         _profile(self._past, self._past_s, newest, *rows, *columns, self._profiles[newest])
         leeway = _STICKINESS if self._looping else 1.0
         self._looping = _closest_repeat(self._profiles, self._past_s, newest) < leeway

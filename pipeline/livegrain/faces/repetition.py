@@ -1,7 +1,7 @@
 """A frozen picture or a loop, sent in place of a camera.
 
-Both are looked for around the face alone, so a fan behind a still person is no loop, and a clock
-drawn in a corner hides none.
+Both are looked for at the face alone, so a fan behind a still person is no loop, and neither a
+clock in a corner nor a body that moves behind a still face hides one.
 """
 
 import cv2
@@ -30,10 +30,10 @@ class Repetition:
         if box is None:
             self._loop.check(now, None)
             return None
-        least_px = max(now.frame.width, now.frame.height) / 4
-        cells = now.cells(Box(box.x, box.y, max(1.4 * box.side, least_px)))
-        looping = self._loop.check(now, cells)
-        if self._freeze.check(now, cells):
+        longest_px = max(now.frame.width, now.frame.height)
+        head, face = max(1.4 * box.side, longest_px / 4), max(box.side, longest_px / 12)
+        looping = self._loop.check(now, now.cells(box._replace(side=head)))
+        if self._freeze.check(now, now.cells(box._replace(side=face))):
             return Problem.FROZEN
         return Problem.LOOPING if looping else None
 

@@ -13,7 +13,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from livegrain.messages import Image
-from livegrain.training.augment import saturated, to_bytes, to_floats
+from livegrain.training.augment import relit, saturated, to_bytes, to_floats
 
 
 def held_up(picture: Image, room: Image, rng: Generator) -> Image:
@@ -24,22 +24,39 @@ def held_up(picture: Image, room: Image, rng: Generator) -> Image:
     surface = _screen(shown, behind, rng) if on_screen else _paper(shown, rng)
     scene = _blurred(behind, rng.uniform(0, 1.5)) * rng.uniform(0.4, 1)
 
-    corners = _corners(side, rng)
-    inside, border = np.zeros((2, side, side, 1), np.uint8)
-    cv2.fillConvexPoly(inside, corners, (255,), cv2.LINE_AA)
+    left, right = rng.permutation([rng.uniform(0.08, 0.27), rng.uniform(-0.05, 0.27)])
+    top, bottom = rng.uniform(-0.3, 0.15, 2)
+    corners = _corners(side, left, top, right, bottom, rng)
+    border = np.zeros((side, side, 1), np.uint8)
     if on_screen or rng.random() < 0.5:
         width_px = round(side * rng.uniform(0.03, 0.12))
         cv2.polylines(border, [corners], True, (255,), width_px, cv2.LINE_AA)
     shade = rng.uniform(0, 0.12) if on_screen else rng.uniform(0.6, 0.95)
     scene += (shade - scene) * to_floats(border)
-    scene += (surface - scene) * to_floats(inside)
-    return to_bytes(_blurred(scene, 0.6))
+    return _overlaid(scene, surface, corners)
 
 
-def _corners(side: int, rng: Generator) -> NDArray[Any]:
-    """A slightly turned and skewed rectangle round the middle, in pixels."""
-    left, right = rng.permutation([rng.uniform(0.08, 0.27), rng.uniform(-0.05, 0.27)])
-    top, bottom = rng.uniform(-0.3, 0.15, 2)
+def held_before(picture: Image, holder: Image, rng: Generator) -> Image:
+    """A photo with no border that hides its holder's face, and leaves their body in view."""
+    shown, scene, kind = to_floats(picture), to_floats(holder), rng.random()
+    if kind < 0.5:
+        surface = _paper(shown, rng)
+    else:
+        surface = _screen(shown, scene, rng) if kind < 0.7 else to_floats(relit(picture, rng))
+    across, down = rng.uniform(0.16, 0.28), rng.uniform(0.1, 0.24)
+    return _overlaid(scene, surface, _corners(len(picture), across, down, across, down, rng))
+
+
+def _overlaid(scene: NDArray[Any], surface: NDArray[Any], corners: NDArray[Any]) -> Image:
+    inside = np.zeros((*scene.shape[:2], 1), np.uint8)
+    cv2.fillConvexPoly(inside, corners, (255,), cv2.LINE_AA)
+    return to_bytes(_blurred(scene + (surface - scene) * to_floats(inside), 0.6))
+
+
+def _corners(
+    side: int, left: float, top: float, right: float, bottom: float, rng: Generator
+) -> NDArray[Any]:
+    """A slightly turned and skewed rectangle, in pixels, from margins that are shares of `side`."""
     corners = np.array([(left, top), (1 - right, top), (1 - right, 1 - bottom), (left, 1 - bottom)])
     turn = cv2.getRotationMatrix2D((0.5, 0.5), rng.normal(0, 5), 1)
     turned = (corners + rng.normal(0, 0.015, (4, 2))) @ turn[:, :2].T + turn[:, 2]

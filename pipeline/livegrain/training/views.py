@@ -22,7 +22,7 @@ from livegrain.training.augment import from_another_camera, log_uniform, reframe
 from livegrain.training.cache import VectorCache, source_revision
 from livegrain.training.clips import Clip
 from livegrain.training.extraction import Extraction, in_parallel
-from livegrain.training.recapture import held_up
+from livegrain.training.recapture import held_before, held_up
 from livegrain.training.tracks import Track
 from livegrain.video import Frame, read_frames
 
@@ -96,7 +96,7 @@ def _sample(frames: Iterable[Frame], rng: Generator) -> list[Frame]:
 def draw_views(
     faces: Sequence[tuple[Frame, Box]], live: bool, spec: ContextSpec, rng: Generator
 ) -> Iterator[tuple[str, Image]]:
-    """A `varied` view of every face, and by turns a `close` one and, if live, a `held` one.
+    """A `varied` view of every face, a `close` one of every other, and if live a `held` one.
 
     A close view cuts the bezel away from most attacks, so the head must look at the face too.
     """
@@ -108,6 +108,9 @@ def draw_views(
         yield "varied", from_another_camera(crop(0.75, 1.3), rng)
         if number % 2 == 0:
             yield "close", from_another_camera(crop(0.45, 0.7), rng)
+        if live and number % 2 == 0:
+            holder = box._replace(y=box.y - rng.uniform(-0.1, 0.5) * box.side)
+            yield "held", held_before(crop(0.75, 1.3), crop(0.6, 1.4, box=holder), rng)
         elif live:
             yield "held", held_up(crop(0.75, 1.3), _corner(frame, spec.size_px, rng), rng)
 
