@@ -8,12 +8,14 @@ from skimage import data
 from torch.nn import functional
 
 from livegrain.errors import InputError
-from livegrain.models.backbone import backbone_path, embedding_values
+from livegrain.models.backbone import PART_VALUES, backbone_path, embedding_values
 from livegrain.models.context import ContextScorer, load_embedder
-from livegrain.models.dinov2 import build_graph
+from livegrain.models.dinov2 import build_stage
 from livegrain.spec import ContextSpec
+from livegrain.voting import VoteRule
 
 SPEC = ContextSpec()
+RULE = VoteRule(context_weight=1.0)
 
 
 @pytest.fixture(scope="module")
@@ -74,20 +76,47 @@ def test_eight_bits_stay_close_to_the_float_network(crops, weights):
 
 def test_no_pair_of_products_can_saturate_16_bits(weights):
     arrays = {name: tensor.numpy() for name, tensor in weights.items()}
-    graph = load_from_string(build_graph(arrays, SPEC.size_px, (2,))).graph
+    graph = load_from_string(
+        build_stage(arrays, SPEC.size_px, range(2), np.eye(101, dtype=np.float32))
+    ).graph
     whole = [a for a in map(numpy_helper.to_array, graph.initializer) if a.dtype == np.int8]
     assert len(whole) == 2 * 4
     assert 2 * 255 * max(int(np.abs(array).max()) for array in whole) < 2**15
 
 
-def test_a_score_does_not_depend_on_its_batch_or_on_being_cached(crops):
+def test_a_score_does_not_depend_on_being_cached(crops):
     weight = np.random.default_rng(0).normal(size=embedding_values(SPEC)).astype(np.float32)
-    scorer = ContextScorer(SPEC, {"weight": weight, "bias": np.float32([2])})
-    together = scorer.score(crops)
+    scorer = ContextScorer(SPEC, {"weight": weight, "bias": np.float32([2])}, RULE)
+    scores = [scorer.score(crop) for crop in crops]
     embeddings = load_embedder(SPEC, None)(crops)
-    assert together.tolist() == [scorer.score([crop])[0] for crop in crops]
-    assert together.tolist() == scorer.score(list(embeddings)).tolist()
-    np.testing.assert_allclose(together, embeddings @ weight + 2, atol=1e-3)
+    assert scores == [scorer.score(embedding) for embedding in embeddings]
+    assert scores == [scorer.score(crop, routine=True) for crop in crops]
+    np.testing.assert_allclose(scores, embeddings @ weight + 2, atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("glance", "floor", "threshold", "routine", "expected"),
+    [
+        (3, 2, 0, True, 3),
+        (3, 2, 0, False, -7),
+        (3, 4, 0, True, -7),
+        (3, 2, 2.5, True, -7),
+        (-3, -9, 0, True, -7),
+    ],
+    ids=["plainly live", "not routine", "an attack may score so", "raised threshold", "an attack"],
+)
+def test_a_glance_only_confirms_a_routine_crop_as_plainly_live(
+    crops, glance, floor, threshold, routine, expected
+):
+    arrays = {
+        "weight": np.zeros(embedding_values(SPEC), np.float32),
+        "bias": np.float32([-7]),
+        "glance_weight": np.zeros(PART_VALUES, np.float32),
+        "glance_bias": np.float32([glance]),
+        "glance_floor": np.float32([floor]),
+    }
+    scorer = ContextScorer(SPEC, arrays, VoteRule(threshold, context_weight=1.0))
+    assert scorer.score(crops[0], routine) == expected
 
 
 @pytest.mark.parametrize("level", [0, 255])
@@ -98,11 +127,14 @@ def test_a_blank_crop_has_a_finite_embedding(level):
 
 def test_a_head_of_the_wrong_size_is_refused():
     with pytest.raises(InputError, match="does not fit its backbone"):
-        ContextScorer(SPEC, {"weight": np.zeros(7, np.float32), "bias": np.zeros(1, np.float32)})
+        ContextScorer(
+            SPEC, {"weight": np.zeros(7, np.float32), "bias": np.zeros(1, np.float32)}, RULE
+        )
 
 
 @pytest.mark.parametrize(
-    "fields", [{"scale": 0.5}, {"size_px": 100}, {"layers": ()}, {"layers": (13,)}]
+    "fields",
+    [{"scale": 0.5}, {"size_px": 100}, {"layers": ()}, {"layers": (13,)}, {"layers": (6, 4)}],
 )
 def test_a_spec_that_the_backbone_cannot_run_is_refused(fields):
     with pytest.raises(ValueError, match="must be"):

@@ -53,6 +53,12 @@ def test_a_real_cue_is_learned_and_trusted():
         assert not rule.unsure(score)
 
 
+def test_the_glances_floor_comes_from_attacks_that_it_has_not_seen():
+    """With no real cue, memorised attacks would score near -1, and unseen ones score anything."""
+    bundle = fuse(TEXTURE, some := tracks(0.0), some[:12], {}, RECIPE)
+    assert bundle.part("context")["glance_floor"] > 0.3
+
+
 def test_memorised_clips_do_not_pass_for_accuracy():
     bundle = fuse(TEXTURE, some := tracks(0.0), some[:12], {}, RECIPE)
     assert bundle.info.provenance["context"]["held_out_eer"] > 0.3

@@ -9,7 +9,7 @@ from skimage import data
 from livegrain.faces.box import Box
 from livegrain.spec import ContextSpec
 from livegrain.training.augment import reframed
-from livegrain.training.recapture import held_up
+from livegrain.training.recapture import held_before, held_up
 from livegrain.training.views import draw_views
 from livegrain.video import Frame
 
@@ -22,7 +22,7 @@ def views(faces, live, seed, frame=PORTRAIT, box=FACE):
     return list(draw_views([(frame, box)] * faces, live, SPEC, np.random.default_rng(seed)))
 
 
-@pytest.mark.parametrize(("live", "held"), [(True, 4), (False, 0)])
+@pytest.mark.parametrize(("live", "held"), [(True, 8), (False, 0)])
 def test_only_live_faces_are_turned_into_attacks(live, held):
     kinds = Counter(kind for kind, _ in views(8, live, 0))
     assert (kinds["varied"], kinds["close"], kinds["held"]) == (8, 4, held)
@@ -30,7 +30,7 @@ def test_only_live_faces_are_turned_into_attacks(live, held):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_both_classes_are_varied_alike(seed):
-    for (_, live), (_, attack) in zip(views(1, True, seed), views(1, False, seed), strict=True):
+    for (_, live), (_, attack) in zip(views(1, True, seed)[:2], views(1, False, seed), strict=True):
         assert np.array_equal(live, attack)
 
 
@@ -50,11 +50,11 @@ def test_reframing_adds_no_border_that_could_pass_for_a_bezel(seed):
     assert np.ptp(view) <= 2
 
 
-@given(seeds)
-def test_a_held_picture_shows_its_middle_and_not_its_whole_width(seed):
+@given(seeds, st.sampled_from([held_up, held_before]))
+def test_a_held_picture_shows_its_middle_and_not_its_whole_width(seed, hold):
     def held(picture):
         room = np.full_like(picture, 90)
-        return held_up(picture, room, np.random.default_rng(seed)).astype(int)
+        return hold(picture, room, np.random.default_rng(seed)).astype(int)
 
     dark, light = (np.full((SPEC.size_px, SPEC.size_px, 3), v, np.uint8) for v in (0, 200))
     shown = np.abs(held(dark) - held(light)).max(axis=2) > 10

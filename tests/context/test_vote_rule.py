@@ -59,3 +59,25 @@ def test_a_near_miss_denies_without_accusing(fused, state):
 @pytest.mark.parametrize(("score", "doubt"), [(2.1, 0), (1.9, 1), (0, 1), (-1.9, 1), (-2.1, 0)])
 def test_doubt_reaches_past_both_ends_of_the_margin(score, doubt):
     assert ledger_of(score, score, score).in_doubt(RULE) == doubt
+
+
+@pytest.mark.parametrize(
+    ("later", "expected"),
+    [
+        ([5], State.LIVE),
+        ([-1], State.LIVE),
+        ([-1, 5], State.LIVE),
+        ([-1, -1], State.PENDING),
+        ([-5], State.PENDING),
+        ([-5, 5], State.PENDING),
+        ([-5, 5, 5, 5], State.LIVE),
+    ],
+)
+def test_windows_with_no_crop_of_their_own_lose_their_vote_to_bad_ones(later, expected):
+    rule, ledger = VoteRule(context_weight=1.0, spoof_margin=3.0), Ledger()
+    for index, context in enumerate([5, None, None, None, None, *later]):
+        window = WindowScore(index, index / 2, 0.0, 0 if context is None else index)
+        ledger, _ = ledger.add(
+            Evidence(Stamp("s", at_s=index / 2), index, (window,), context), rule
+        )
+    assert ledger.state is expected

@@ -85,14 +85,14 @@ def test_a_takeover_must_outvote_the_live_windows(level, delay_s):
 
 
 def test_a_takeover_waits_for_the_context_score_that_is_due():
-    """With the texture fooled, the swap goes unseen until the last context score is 3 s old."""
+    """With the texture fooled, the swap goes unseen until the next routine wide crop."""
     info = MODEL.bundle.info
     capture = replace(info.capture, context=ContextSpec())
     rule = VoteRule(texture_weight=0.0, context_weight=1.0)
     model = SimpleNamespace(
         bundle=SimpleNamespace(info=replace(info, capture=capture, rule=rule)),
         score_texture=MODEL.score_texture,
-        score_context=np.concatenate,
+        score_context=lambda crop, routine: float(crop[0]),
     )
     tracks = [
         Track(
@@ -106,4 +106,5 @@ def test_a_takeover_waits_for_the_context_score_that_is_due():
     use = continuous(judge(tracks, model))
     assert use.time_to_detect.median_s == 2
     # The last live context is from 0.5 s before the cut, and a majority takes two more windows.
-    assert use.takeover_to_detect.median_s == 3 - 0.5 + 1
+    assert use.takeover_to_lockout.median_s == 2.5 - 0.5
+    assert use.takeover_to_detect.median_s == 2.5 - 0.5 + 1

@@ -21,7 +21,7 @@ def only_break(frames):
 
 def test_a_face_gone_past_the_grace_is_one_break(steady):
     frames = list(joined(steady[:30], scenery(3, width=640, height=480), steady[30:50]))
-    assert only_break(frames) == (Break.FACE_LOST, pytest.approx(3.5, abs=0.1))
+    assert only_break(frames) == (Break.FACE_LOST, pytest.approx(3.5, abs=0.15))
     seen = watch(frames)
     assert list(seen.problems) == [Problem.NO_FACE]
     assert seen.bursts[-1].stamp.breaks == 1
@@ -75,6 +75,7 @@ def test_another_person_is_a_break_within_2_s_even_before_the_same_backdrop(
     assert all(b.stamp.breaks for b in seen.bursts if b.stamp.at_s > before[-1].time_s)
 
 
+@pytest.mark.parametrize("fps", [8, 15])
 @pytest.mark.parametrize("take", ["s27-1", "s04-1"], ids=["handheld", "restless"])
-def test_one_lively_person_is_no_break(corpus, take):
-    assert not watch(clip(corpus / f"long/{take}.mp4", seconds=16, fps=15)).breaks
+def test_one_lively_person_is_no_break(corpus, take, fps):
+    assert not watch(clip(corpus / f"long/{take}.mp4", seconds=16, fps=fps)).breaks

@@ -89,7 +89,7 @@ def test_a_turn_to_the_persons_own_left_is_positive(corpus):
 @pytest.mark.parametrize("shear", [-0.04, 0, 0.04])
 def test_a_tilted_photo_is_not_a_turned_head(still, box, shear):
     steps = [*range(9), *range(9, -10, -1)]
-    frames = (at(tilted(still, box, 6 * s, shear * s), n / 15) for n, s in enumerate(steps))
+    frames = (at(tilted(still, box, 6 * s, shear * s), n / 8) for n, s in enumerate(steps))
     yaws = [pose.yaw for pose in watch(frames, Wants(poses=True)).poses]
     assert len(yaws) > 15
     assert np.abs(np.subtract(yaws, yaws[0])).max() < TURN_DEG / 2

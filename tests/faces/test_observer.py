@@ -19,19 +19,19 @@ from tests.support.watching import detector, watch
 
 @pytest.fixture(scope="module")
 def steady(still):
-    return list(swaying(still, 10))
+    return list(swaying(still, 16, fps=8))
 
 
 def with_context(seen):
     return [burst.index for burst in seen.bursts if burst.context is not None]
 
 
-@pytest.mark.parametrize(("fps", "sampled"), [(5, 5), (15, 15), (25, 15), (30, 15), (60, 15)])
+@pytest.mark.parametrize(("fps", "sampled"), [(5, 5), (8, 8), (15, 8), (25, 8), (60, 8)])
 def test_any_camera_is_sampled_at_the_models_rate_from_its_first_frame(steady, fps, sampled):
-    seen = watch(at(steady[n * 15 // fps], n / fps) for n in range(5 * fps))
-    assert [burst.index for burst in seen.bursts] == list(range(5 * sampled // 8))
-    assert seen.bursts[0].stamp.at_s == pytest.approx(7 / sampled, abs=0.03)
-    assert seen.bursts[0].frames.shape == (8, 192, 128)
+    seen = watch(at(steady[n * 8 // fps], n / fps) for n in range(5 * fps))
+    assert [burst.index for burst in seen.bursts] == list(range(5 * sampled // 4))
+    assert seen.bursts[0].stamp.at_s == pytest.approx(3 / sampled, abs=0.04)
+    assert seen.bursts[0].frames.shape == (4, 96, 64)
     assert seen.everything == seen.bursts
 
 
@@ -42,27 +42,31 @@ def test_stamps_continue_from_the_origin_and_no_extras_come_unasked(steady):
     assert burst.context is burst.context_index is burst.portrait is None
 
 
-@pytest.mark.parametrize(("fps", "expected"), [(15, [0, 1, 2, 3, 9, 15]), (5, [0, 1, 2, 3, 5, 7])])
-def test_a_steady_face_gets_context_at_the_start_then_as_rarely_as_allowed(steady, fps, expected):
-    seen = watch(timed(steady[: 8 * expected[-1] + 16], fps))
+@pytest.mark.parametrize(("fps", "expected"), [(8, [1, 2, 3, 8, 13]), (5, [1, 2, 3, 6, 9])])
+def test_a_steady_face_gets_context_at_the_start_and_then_as_a_routine(steady, fps, expected):
+    seen = watch(timed(steady[: 4 * expected[-1] + 8], fps))
     assert with_context(seen) == expected
     taken_s = {burst.index: burst.stamp.at_s for burst in seen.bursts}
-    assert all(b.stamp.at_s - taken_s[b.context_index] <= MAX_CONTEXT_AGE_S for b in seen.bursts)
+    assert all(b.stamp.at_s - taken_s[b.context_index] <= MAX_CONTEXT_AGE_S for b in seen.windows)
+    assert [b.routine for b in seen.bursts if b.context is not None] == [False] * 3 + [True] * 2
 
 
-def test_doubt_brings_context_with_every_burst(steady):
-    assert with_context(watch(steady[:64], Wants(context=True))) == list(range(8))
+def test_doubt_brings_context_with_every_window_and_none_is_routine(steady):
+    seen = watch(steady[:48], Wants(context=True))
+    assert with_context(seen) == list(range(1, 12))
+    assert not any(burst.routine for burst in seen.bursts)
 
 
 def test_a_change_of_picture_brings_context_at_once(steady):
-    seen = watch(steady[:44] + [dimmed(frame, 1.5) for frame in steady[44:56]])
-    assert with_context(seen)[:5] == [0, 1, 2, 3, 5]
+    seen = watch(steady[:22] + [dimmed(frame, 1.5) for frame in steady[22:28]])
+    assert with_context(seen)[:4] == [1, 2, 3, 5]
+    assert not seen.bursts[5].routine
 
 
 def test_a_short_gap_skips_an_index_and_keeps_the_epoch(steady):
-    seen = watch(steady[:44] + steady[56:80])
+    seen = watch(steady[:22] + steady[28:40])
     assert [burst.index for burst in seen.bursts] == [0, 1, 2, 3, 4, 6, 7, 8]
-    assert with_context(seen)[-2:] == [6, 7]
+    assert with_context(seen) == [1, 2, 3, 7]
     assert not seen.of(Sighting)
 
 
@@ -76,19 +80,19 @@ def test_no_face_is_reported_early_and_then_every_second():
 
 def test_a_new_frame_size_or_shape_is_no_break(steady):
     sizes = [(640, 480), (320, 240), (960, 720), (360, 480), (640, 360)]
-    seen = watch(fitted(frame, *sizes[n // 24]) for n, frame in enumerate(steady[:120]))
+    seen = watch(fitted(frame, *sizes[n // 12]) for n, frame in enumerate(steady[:60]))
     assert not seen.of(Sighting)
     assert len(seen.windows) >= 13
 
 
 @settings(max_examples=12)
-@given(st.lists(st.tuples(st.integers(0, 5), st.integers(1, 26)), min_size=2, max_size=7))
+@given(st.lists(st.tuples(st.integers(0, 5), st.integers(1, 14)), min_size=2, max_size=7))
 def test_whatever_comes_nothing_goes_back_and_no_window_spans_a_gap(steady, box, script):
     hidden, empty = covered(steady[0], box), scenery(0.1)[0]
     frames, time_s, pictures = [], 0.0, itertools.cycle(steady)
     for kind, count in script:
         for frame in itertools.islice(pictures, count):
-            time_s += 1 / 15
+            time_s += 1 / 8
             if kind < 5:
                 frames.append(at((frame, frame, hidden, empty, dimmed(frame, 8))[kind], time_s))
     seen = watch(frames)
@@ -98,10 +102,10 @@ def test_whatever_comes_nothing_goes_back_and_no_window_spans_a_gap(steady, box,
         assert after.index > before.index
         if after.index == before.index + 1:
             assert after.stamp.epoch == before.stamp.epoch
-            assert after.stamp.at_s - before.stamp.at_s < 8 * 0.46
+            assert after.stamp.at_s - before.stamp.at_s < 4 * 0.46
         assert after.stamp.breaks == before.stamp.breaks or after.stamp.epoch > before.stamp.epoch
 
 
 def test_a_sender_clock_that_jumps_back_does_not_stop_the_bursts(steady):
-    frames = [replace(f, time_s=f.time_s - 1000 * (n >= 20)) for n, f in enumerate(steady[:48])]
+    frames = [replace(f, time_s=f.time_s - 1000 * (n >= 10)) for n, f in enumerate(steady[:24])]
     assert [burst.index for burst in watch(frames).bursts] == list(range(6))

@@ -8,7 +8,7 @@ from livegrain.training.codec import through_codec
 from tests.support import effects
 from tests.support.effects import covered, dimmed, noisy, swaying, with_photo
 from tests.support.footage import back_and_forth, clip, fitted, frozen, joined, looped
-from tests.support.watching import watch
+from tests.support.watching import face_box, watch
 
 FAULTS = {
     Problem.TOO_DARK: lambda frame, box: dimmed(frame, 8),
@@ -101,13 +101,30 @@ def test_a_picture_that_never_moved_gives_too_few_windows_for_live(still):
 
 
 @pytest.mark.parametrize(
-    ("loop_s", "channel"), [(1, "clean"), (3, "noise and codec"), (10, "clean")]
+    ("loop_s", "channel"),
+    [(0.8, "clean"), (1.07, "noise and codec"), (3, "noise and codec"), (10, "clean")],
 )
 def test_a_loop_is_stopped_by_its_third_pass(still, loop_s, channel):
     frames = list(swaying(fitted(still, 320, 240), loop_s))
     seen = watch(CHANNELS[channel](looped(frames, 2 * loop_s + 3)))
     assert loop_s < seen.problems[Problem.LOOPING] < 3 * loop_s
     assert seen.bursts[-1].stamp.at_s <= seen.problems[Problem.LOOPING]
+
+
+def test_a_still_face_is_frozen_though_the_body_behind_it_moves(steady, still, box):
+    seen = watch(with_photo(frame, still, box, box) for frame in steady[:45])
+    assert list(seen.problems) == [Problem.FROZEN]
+    assert len(seen.windows) < 3
+
+
+def test_stillness_after_a_passing_hand_is_no_loop(corpus):
+    frames = clip(corpus / "long/s33-1.mp4", seconds=9)
+    box = face_box(frames[0])
+    assert not watch(during(frames, 5, 6, lambda frame: covered(frame, box))).problems
+
+
+def test_a_rhythmic_movement_is_no_loop(corpus):
+    assert not watch(clip(corpus / "long/s33-1.mp4", 8, 14)).problems
 
 
 def test_a_person_who_sits_still_is_judged_throughout(corpus):

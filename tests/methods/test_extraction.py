@@ -47,7 +47,7 @@ def test_a_codec_gives_the_serving_rate_and_size_and_loses_detail(codec):
     noise = np.random.default_rng(0).integers(0, 40, (720, 1280, 1), np.uint8)
     rgb = fitted(scenery(0.1)[0], 1280, 720).rgb() // 2 + noise
     sent = [Frame.from_rgb(np.roll(rgb, 7 * n, 1), n / 30) for n in range(8)]
-    good, poor = (list(through_codec(sent, codec, bitrate_bps=b)) for b in (20_000_000, 100_000))
+    good, poor = (list(through_codec(sent, codec, 15, b)) for b in (20_000_000, 100_000))
     assert [frame.time_s for frame in good] == [frame.time_s for frame in sent[::2]]
     assert {(frame.width, frame.height) for frame in good} == {(740, 416)}
     assert np.diff(poor[-1].y.astype(int)).std() < 0.7 * np.diff(good[-1].y.astype(int)).std()
@@ -56,7 +56,7 @@ def test_a_codec_gives_the_serving_rate_and_size_and_loses_detail(codec):
 @pytest.mark.parametrize("codec", ["vp8", "h264"])
 def test_a_codec_follows_a_change_of_size(codec):
     sent = [at(f, n / 15) for n, f in enumerate(scenery(0.2) + scenery(0.2, width=90, height=160))]
-    assert [f.y.shape for f in through_codec(sent, codec)] == [f.y.shape for f in sent]
+    assert [f.y.shape for f in through_codec(sent, codec, 15)] == [f.y.shape for f in sent]
 
 
 def test_thinning_twice_loses_nothing_more():

@@ -13,7 +13,7 @@ def pictures(chunks, codec="h264"):
 
 def test_a_camera_thins_and_shrinks_like_a_browser():
     chunks = list(Camera(scenery(0.5, fps=60, width=1280, height=960)).chunks())
-    assert np.diff([chunk.time_s for chunk in chunks]).mean() == pytest.approx(1 / 15, abs=0.005)
+    assert np.diff([chunk.time_s for chunk in chunks]).mean() == pytest.approx(1 / 8, abs=0.005)
     assert pictures(chunks)[0].shape == (480 * 3 // 2, 640)
 
 
@@ -29,7 +29,7 @@ def test_a_camera_makes_a_key_frame_on_request(codec):
 
 def test_a_recording_plays_forwards_and_backwards_for_as_long_as_asked():
     frames = scenery(4 / 15)
-    chunks = list(Recording.of(frames).loop(13 / 15).chunks())
+    chunks = list(Recording.of(frames, fps=15).loop(13 / 15).chunks())
     nearest = [
         int(np.argmin([np.abs(picture - frame.i420().astype(int)).mean() for frame in frames]))
         for picture in pictures(chunks)
@@ -39,7 +39,7 @@ def test_a_recording_plays_forwards_and_backwards_for_as_long_as_asked():
 
 
 def test_a_recording_answers_a_request_with_a_key_frame_and_keeps_time():
-    loop = Recording.of(scenery(1), keyframe_every_s=0.4).loop()
+    loop = Recording.of(scenery(1), fps=15, keyframe_every_s=0.4).loop()
     chunks = loop.chunks()
     assert [next(chunks).is_keyframe for _ in range(8)] == [n in (0, 6) for n in range(8)]
     loop.request_keyframe()

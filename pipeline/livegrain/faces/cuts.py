@@ -53,6 +53,6 @@ class CutDetector:
                 whole = now.changed_share(previous) > _SCENE_SHARE
                 self.cut = whole or (likeness is not None and likeness < SMOOTH_LIKENESS)
                 self._local = None if whole else now
-                self._jolt = (now, levels) if likeness else None
+                self._jolt = None if likeness is None else (now, levels)
                 self._face_held = (likeness or 0) >= _SHAKEN_LIKENESS
         return False
