@@ -14,6 +14,7 @@ from pkgutil import iter_modules
 from livegrain.errors import LivegrainError
 
 INTERRUPTED = 130
+_TRAINING_LIBRARIES = ("torch", "sklearn", "scipy", "matplotlib")
 
 
 def complain(error: object) -> None:
@@ -36,6 +37,18 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _advice(error: ImportError) -> str | None:
+    if isinstance(error, ModuleNotFoundError) and error.name in _TRAINING_LIBRARIES:
+        return (
+            f"this command needs {error.name}, which an install for serving leaves out: build the "
+            "image with `--build-arg TRAINING=1`, or run `pip install .` in livegrain's source"
+        )
+    # A plain `pip install` brings the OpenCV build that MediaPipe names, which needs these.
+    if any(library in str(error) for library in ("libGL", "libglib", "libgthread")):
+        return f"OpenCV needs a system library ({error}): apt-get install libgl1 libglib2.0-0"
+    return None
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     args = _parser().parse_args(argv)
     try:
@@ -44,10 +57,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         complain(error)
         return 1
     except ImportError as error:
-        # A plain `pip install` brings the OpenCV build that MediaPipe names, which needs these.
-        if not any(library in str(error) for library in ("libGL", "libglib", "libgthread")):
+        if not (advice := _advice(error)):
             raise
-        complain(f"OpenCV needs a system library ({error}): apt-get install libgl1 libglib2.0-0")
+        complain(advice)
         return 1
     except KeyboardInterrupt:
         return INTERRUPTED

@@ -32,6 +32,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    import sklearn  # noqa: F401 (if it is missing, say so before the slow part)
+
     from livegrain.files import check_writable, unused_path
     from livegrain.models.bundle import write_bundle
     from livegrain.training.data import counted
