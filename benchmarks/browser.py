@@ -7,7 +7,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from benchmarks.bench import Bench
+from benchmarks.bench import Bench, Stream
 from benchmarks.table import Row, under
 from tests.support import footage
 from tests.support.browser import chromium, start_demo
@@ -15,28 +15,37 @@ from tests.support.server import serve
 
 TARGET_S = 3.0
 STOPWATCH = """
-window.waitedS = new Promise((resolve) => addEventListener("livegrain-change", ({ detail }) => {
+let hinted = false;
+window.waited = new Promise((resolve) => addEventListener("livegrain-change", ({ detail }) => {
+  hinted ||= Boolean(detail.hint);
   if (!["live", "spoof"].includes(detail.state)) return;
   const offer = performance.getEntriesByType("resource").find((e) => e.name.endsWith("/offer"));
-  resolve((performance.now() - offer.startTime) / 1000);
+  resolve([(performance.now() - offer.startTime) / 1000, hinted]);
 }));"""
 
 
 def rows(bench: Bench) -> Iterator[Row]:
-    waits_s = []
+    # A take that starts with the face turned away is waiting for the person, not for the server.
+    waits_s, hinted_s = [], []
     with (
         tempfile.TemporaryDirectory() as folder,
         serve() as server,
         sync_playwright() as playwright,
     ):
         for take in bench.takes:
-            camera = footage.write_y4m(Path(folder) / "take.y4m", bench.frames(take, 15))
+            camera = footage.write_y4m(Path(folder) / "take.y4m", bench.frames(take, Stream().fps))
             with chromium(playwright, camera) as browser:
                 for _ in range(1 if bench.quick else 3):
                     with browser.new_page() as page:
                         page.add_init_script(STOPWATCH)
                         start_demo(page, server.url)
-                        waits_s.append(page.wait_for_function("() => waitedS").json_value())
+                        wait_s, hinted = page.wait_for_function("() => waited").json_value()
+                        (hinted_s if hinted else waits_s).append(wait_s)
     measure = "offer to first verdict on the page, Chromium"
-    yield under(f"{measure}, median of {len(waits_s)}", statistics.median(waits_s), TARGET_S, "s")
-    yield under(f"{measure}, slowest", max(waits_s), TARGET_S, "s")
+    if waits_s:
+        median_s = statistics.median(waits_s)
+        yield under(f"{measure}, median of {len(waits_s)}", median_s, TARGET_S, "s")
+        yield under(f"{measure}, slowest", max(waits_s), TARGET_S, "s")
+    if hinted_s:
+        hinted = f"slowest of {len(hinted_s)} in which the person first needed a hint"
+        yield Row(f"{measure}, {hinted}", f"{max(hinted_s):.3g} s")

@@ -108,8 +108,9 @@ def rows(quick: bool = False) -> Iterator[Row]:
         yield Row(f"{descriptor}, {spec.values} values of a 64 px face", *compared(spec, stock))
 
     model = load_model("ct-lstm")
+    frames = model.bundle.info.capture.features.window_frames
     for batch in (1, 2, 8, 64):
-        windows = np.tile(frame_features(_face(128)), (batch, 16, 1))
+        windows = np.tile(frame_features(_face(128)), (batch, frames, 1))
         (batch_ms,) = _cpu_ms(partial(model.score_texture, windows), turns=turns)
         yield Row(f"the LSTM, a window in a batch of {batch}", f"{batch_ms / batch:.2f} ms")
 

@@ -32,6 +32,13 @@ def _row(measure: str, waits_s: list[float], target_s: float | None = TARGET_S) 
     return Row(f"{measure}, {len(waits_s)} times", figures, **target)
 
 
+def _moved_s(server: Process, session: str, killed_at: float) -> float:
+    """Until the session was last made `live`, by its timeline: polling would add its own delay."""
+    spans = server.api.get(f"/v1/sessions/{session}/timeline").json()["spans"]
+    lapses_s = [span["end_s"] for span in spans if span["state"] != "live"]
+    return server.read(session)["created_at"] + lapses_s[-1] - killed_at
+
+
 def _players(bench: Bench, tries: int) -> Iterator[Row]:
     # A person who moves about leaves `live` now and then, which would be blamed on the kill.
     recordings = replace(bench, takes=bench.still_takes).recordings(Stream())
@@ -59,10 +66,15 @@ def _players(bench: Bench, tries: int) -> Iterator[Row]:
                 if role != "ingest":  # stopped first, so that it dies with a burst in hand
                     victim.process.send_signal(signal.SIGSTOP)
                     time.sleep(0.55)
+                moved = [each.session for each in crowd.visitors if each.url == victim.url]
+                killed_at = time.time()
                 victim.kill()
                 crowd.reconnect(victim.url)
-                waits_s.append(wait_s(killed_s))
+                waited_s = wait_s(killed_s)
                 victim.start().wait_ready()
+                if moved:
+                    waited_s = max(_moved_s(victim, session, killed_at) for session in moved)
+                waits_s.append(waited_s)
             told = ", senders told at once" if role == "ingest" else ""
             yield _row(f"live again after one of two {role} workers is killed{told}", waits_s)
 
@@ -93,7 +105,7 @@ def _browser(bench: Bench, tries: int) -> Row:
     ):
         server.api.headers["connection"] = "close"
         server.wait_ready()
-        frames = bench.frames(bench.takes[0], 15)
+        frames = bench.frames(bench.takes[0], Stream().fps)
         lap = back_and_forth(frames, 2 * frames[-1].time_s)
         with chromium(playwright, write_y4m(Path(folder) / "take.y4m", lap)) as browser:
             session = start_demo(browser.new_page(), server.url)
@@ -101,15 +113,15 @@ def _browser(bench: Bench, tries: int) -> Row:
                 wait_until(lambda n=number: server.output.count("ready: ") == 2 + n, "both", 180)
                 victim = wait_until(holder, "the session's process")
                 breaks = server.wait_for(session, state="live")["breaks"]
+                killed_at = time.time()
                 os.kill(victim, signal.SIGKILL)
-                killed_s = time.monotonic()
                 time.sleep(0.5)  # for its connections to close
                 wait_until(lambda b=breaks: server.read(session)["breaks"] > b, "a reconnection")
                 server.wait_for(session, state="live")
-                waits_s.append(time.monotonic() - killed_s)
+                waits_s.append(_moved_s(server, session, killed_at))
     return _row("live again in Chromium after the ingest process is killed", waits_s)
 
 
 def rows(bench: Bench) -> Iterator[Row]:
     yield from _players(bench, 1 if bench.quick else 5)
-    yield _browser(bench, 1 if bench.quick else 3)
+    yield _browser(bench, 1 if bench.quick else 5)

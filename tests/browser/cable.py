@@ -1,7 +1,8 @@
-"""A network between a page and the server, for HTTP and for video, that a test can cut."""
+"""A network between a page and the server, for HTTP and for video, that a test can harm."""
 
 import asyncio
 import contextlib
+import itertools
 import re
 import threading
 from types import SimpleNamespace
@@ -17,6 +18,9 @@ class Cable:
         self._wires = contextlib.ExitStack()
         self._writers = []
         self._whole = True
+        self._losses = itertools.repeat(False)
+        self._flowing = asyncio.Event()
+        self._flowing.set()
 
     def __enter__(self):
         self._thread.start()
@@ -38,6 +42,24 @@ class Cable:
     def mend(self):
         self._whole = True
 
+    @contextlib.contextmanager
+    def losing(self, pattern):
+        """Drops the video's packets, either way, wherever the repeated `pattern` is true."""
+        self._losses = itertools.cycle(pattern)
+        try:
+            yield
+        finally:
+            self._losses = itertools.repeat(False)
+
+    @contextlib.contextmanager
+    def stalled(self):
+        """HTTP waits, and arrives afterwards."""
+        self._loop.call_soon_threadsafe(self._flowing.clear)
+        try:
+            yield
+        finally:
+            self._loop.call_soon_threadsafe(self._flowing.set)
+
     def _run(self, coroutine):
         return asyncio.run_coroutine_threadsafe(coroutine, self._loop).result()
 
@@ -47,7 +69,8 @@ class Cable:
 
     async def _wired(self, answer):
         media = SimpleNamespace(port=int(re.search(r"(\d+) typ host", answer)[1]))
-        return self._wires.enter_context(Wire(media, lambda _: self._whole)).divert(answer)
+        wire = Wire(media, lambda _: self._whole and not next(self._losses))
+        return self._wires.enter_context(wire).divert(answer)
 
     async def _relay(self, reader, writer):
         far_reader, far_writer = await asyncio.open_connection("127.0.0.1", self._server.port)
@@ -57,6 +80,7 @@ class Cable:
     async def _pump(self, reader, writer):
         with contextlib.closing(writer), contextlib.suppress(ConnectionError):
             while self._whole and (data := await reader.read(65536)):
+                await self._flowing.wait()
                 writer.write(data)
 
     async def _cut(self):

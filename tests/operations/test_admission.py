@@ -69,3 +69,5 @@ def test_a_rush_is_spaced_out_and_its_tail_refused(monkeypatch):
     assert obstacle == "rush"
     assert waits_s[:6] == pytest.approx([0, 0, 0, 0, 0.45, 0.9])
     assert 8 < waits_s[-1] < 9.01
+    assert admission.obstacle(len(waits_s), moving=True) is None
+    assert admission.obstacle(1000, moving=True) == "max_sessions"

@@ -65,6 +65,7 @@ class Node:
         from livegrain_workers.api.rates import Rates
         from livegrain_workers.api.services import Services
         from livegrain_workers.credentials import Credentials
+        from livegrain_workers.ingest.pulse import BEAT_EVERY_S
         from livegrain_workers.ingest.sharing import SharingIngestWorker
         from livegrain_workers.ingest.worker import IngestWorker
         from livegrain_workers.keeper import KEEP_EVERY_S, visit_due_sessions
@@ -87,6 +88,7 @@ class Node:
         self.loops.start("watcher", watcher.poll, POLL_S)
         self.loops.start("keeper", partial(visit_due_sessions, store), KEEP_EVERY_S)
         self.loops.start("admission", ingest.measure, REPORT_EVERY_S)
+        self.loops.start("pulse", ingest.beat, BEAT_EVERY_S)
         matching, rates = Matching(settings.matcher_dir), Rates(settings.max_requests_per_s)
         return Services(
             settings, bundle, store, watcher, ingest, matching, Credentials(settings), rates

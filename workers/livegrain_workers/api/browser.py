@@ -1,5 +1,7 @@
 """The calls that `<livegrain-camera>` makes. Nothing it says but its video affects a verdict."""
 
+from typing import Annotated
+
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field
 
@@ -13,6 +15,9 @@ from livegrain_workers.api.guards import Resumed, open_session, refuse_if_thrott
 from livegrain_workers.api.services import App
 
 router = APIRouter(prefix="/v1/browser", tags=["browser"])
+
+# The session's link, and the process that holds it. A page only hands it back.
+ConnectionName = Annotated[str, Field(pattern=r"^[0-9]{1,9}\.[0-9a-f]{1,32}$")]
 
 
 class Token(BaseModel):
@@ -40,6 +45,22 @@ class Description(BaseModel):
     sdp: str = Field(min_length=1)  # a constraint also makes pydantic refuse broken Unicode
 
 
+class Answer(Description):
+    connection: ConnectionName
+
+
+class Probe(BaseModel):
+    connection: ConnectionName
+
+
+class Advice(BaseModel):
+    config: Config | None = Field(description="To connect again with; null while the process runs.")
+
+
+class Farewell(BaseModel):
+    connection: ConnectionName | None = None
+
+
 @router.post("/join")
 async def join(app: App, request: Request, body: Token) -> Joined:
     """Spend the token, for a key with which this page can connect and reconnect."""
@@ -64,16 +85,30 @@ async def config(app: App, _: Resumed) -> Config:
 
 
 @router.post("/offer")
-async def offer(app: App, session: Resumed, body: Description) -> Description:
+async def offer(app: App, session: Resumed, body: Description) -> Answer:
     """Connect one video track. It replaces any earlier connection, which is a break."""
     app.rates.count("offer", session.id)
-    return Description(sdp=await app.ingest.connect(session.id, body.sdp))
+    accepted = await app.ingest.connect(session.id, body.sdp)
+    return Answer(sdp=accepted.sdp, connection=f"{accepted.link}.{accepted.process}")
+
+
+@router.post("/probe")
+async def probe(app: App, session: Resumed, body: Probe) -> Advice:
+    """Ask whether the process that holds a silent connection has stopped."""
+    stopped = await app.ingest.pulse.has_stopped(body.connection.partition(".")[2])
+    return Advice(config=await config(app, session) if stopped else None)
 
 
 @router.post("/leave", status_code=204)
-async def leave(app: App, session: Resumed) -> None:
-    """Say that the camera has stopped. The session stays open."""
-    await app.store.apply(session.id, Leave(session.link))
+async def leave(app: App, session: Resumed, body: Farewell | None = None) -> None:
+    """Say that the camera has stopped. The session stays open.
+
+    Name the connection, or a call that arrives late ends a newer one.
+    """
+    named = body.connection if body else None
+    await app.store.apply(
+        session.id, Leave(int(named.partition(".")[0]) if named else session.link)
+    )
 
 
 @router.get("/events", response_class=Response, responses=streams.EVENT_STREAM)

@@ -88,10 +88,10 @@ class Admission:
         self._turn_s = now_s if held < _ALWAYS_ADMITTED else max(now_s, self._turn_s + _SPACING_S)
         return self._turn_s - now_s
 
-    def obstacle(self, held: int) -> str | None:
+    def obstacle(self, held: int, moving: bool = False) -> str | None:
         if held >= self._max_sessions:
             return "max_sessions"
-        if self._turn_s - time.monotonic() > MAX_WAIT_S - _SPACING_S:
+        if not moving and self._turn_s - time.monotonic() > MAX_WAIT_S - _SPACING_S:
             return "rush"
         return self.strain(held)
 

@@ -14,7 +14,7 @@ import msgspec
 from livegrain.errors import EndedError, InputError, NotFoundError, UnavailableError
 from livegrain.messages import decode, encode
 from livegrain_workers.ingest.admission import MAX_WAIT_S
-from livegrain_workers.ingest.worker import FullError, IngestWorker
+from livegrain_workers.ingest.worker import Accepted, FullError, IngestWorker
 from livegrain_workers.siblings import Siblings
 
 _START_WITHIN_S = 2.0
@@ -29,7 +29,7 @@ class SharingIngestWorker(IngestWorker):
         self._siblings = siblings
         return await asyncio.start_unix_server(self._answer, siblings.socket(siblings.number))
 
-    async def connect(self, session_id: str, offer_sdp: str) -> str:
+    async def connect(self, session_id: str, offer_sdp: str) -> Accepted:
         siblings = self._siblings
         first = zlib.crc32(session_id.encode()[::-1])  # reversed, so unrelated to its shard
         refusal = FullError("none of this server's processes answers")
@@ -45,16 +45,18 @@ class SharingIngestWorker(IngestWorker):
                 continue  # it is dead, stuck or still starting
         raise refusal
 
-    async def _ask(self, number: int, session_id: str, offer_sdp: str) -> str:
+    async def _ask(self, number: int, session_id: str, offer_sdp: str) -> Accepted:
         async with asyncio.timeout(_ANSWER_WITHIN_S):
             reader, writer = await asyncio.open_unix_connection(self._siblings.socket(number))
             with contextlib.closing(writer):
                 writer.write(encode((session_id, offer_sdp, time.monotonic() + _START_WITHIN_S)))
                 writer.write_eof()
-                error, text = decode(await reader.read(), tuple[int | None, str])
-        if error is not None:
+                accepted, error, text = decode(
+                    await reader.read(), tuple[Accepted | None, int, str]
+                )
+        if accepted is None:
             raise _ERRORS[error](text)
-        return text
+        return accepted
 
     async def _answer(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         with contextlib.closing(writer), contextlib.suppress(OSError, msgspec.DecodeError):
@@ -62,7 +64,7 @@ class SharingIngestWorker(IngestWorker):
             if time.monotonic() > until_s:
                 return  # another process has it by now, and a late answer would oust that one
             try:
-                writer.write(encode((None, await super().connect(session_id, offer_sdp))))
+                writer.write(encode((await super().connect(session_id, offer_sdp), 0, "")))
             except _ERRORS as error:
                 kind = next(at for at, each in enumerate(_ERRORS) if isinstance(error, each))
-                writer.write(encode((kind, str(error))))
+                writer.write(encode((None, kind, str(error))))

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections import Counter
+from typing import NamedTuple
 
 from livegrain.errors import UnavailableError
 from livegrain.faces.detector import FaceDetector
@@ -14,6 +15,7 @@ from livegrain.video import Frame
 from livegrain_workers import metrics
 from livegrain_workers.ingest.admission import Admission
 from livegrain_workers.ingest.link import Link
+from livegrain_workers.ingest.pulse import Pulse
 from livegrain_workers.ingest.rtc.server import MediaConfig, MediaServer, Peer
 from livegrain_workers.roster import Duty
 from livegrain_workers.settings import Settings
@@ -26,6 +28,12 @@ log = logging.getLogger(__name__)
 
 class FullError(UnavailableError):
     """This process takes no more sessions for now."""
+
+
+class Accepted(NamedTuple):
+    sdp: str
+    link: int
+    process: str  # as `Pulse` names it
 
 
 class IngestWorker:
@@ -52,17 +60,20 @@ class IngestWorker:
             bitrate_bps=settings.bitrate_bps,
         )
         self.media = MediaServer(self.config, store.broker.clock)
+        self.pulse = Pulse(store.broker)
         self._detector = FaceDetector()
         self._admission = Admission(store.broker, bundle.version, settings.max_sessions)
         self._links: dict[str, Link] = {}
         self._arriving: list[str] = []
         self._tasks: set[asyncio.Task[None]] = set()
 
-    async def connect(self, session_id: str, offer_sdp: str) -> str:
+    async def connect(self, session_id: str, offer_sdp: str) -> Accepted:
         """The answer to an offer. The connection replaces any that the session had."""
+        # One that another process has been holding is moving over, and waits for no turn.
+        moving = (await self._store.get(session_id)).connected
         held = {*self._links, *self._arriving}
         newcomer = session_id not in held
-        self._refuse_if(self._admission.obstacle(len(held)) if newcomer else None)
+        self._refuse_if(self._admission.obstacle(len(held), moving) if newcomer else None)
         link: Link | None = None
 
         def on_frame(frame: Frame) -> None:
@@ -75,7 +86,7 @@ class IngestWorker:
 
         self._arriving.append(session_id)
         try:
-            if newcomer and (wait_s := self._admission.queue(len(held))):
+            if newcomer and not moving and (wait_s := self._admission.queue(len(held))):
                 await asyncio.sleep(wait_s)
                 self._refuse_if(self._admission.strain(len(self._links)))
             # The offer is checked first, so that a bad one costs the session nothing.
@@ -96,7 +107,11 @@ class IngestWorker:
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
         log.info("connected", extra={"session": log_name(session_id)})
-        return peer.answer_sdp
+        return Accepted(peer.answer_sdp, session.link, self.pulse.process)
+
+    async def beat(self) -> None:
+        if self._links:
+            await self.pulse.beat()
 
     async def measure(self) -> None:
         self._duty.sessions = len(self._links)

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from aiortc import rtp
 
 _OWN_SSRC = 1
+# A report on no stream. It changes nothing at the sender but its count of bytes received.
+HEARTBEAT = bytes(rtp.RtcpRrPacket(_OWN_SSRC, []))
 
 
 class Feedback:

@@ -10,6 +10,7 @@ from aiortc.rtp import RTCP_SR, is_rtcp
 from livegrain.verdict import MAX_AGE_S
 from livegrain.video import Frame
 from livegrain_workers.ingest.rtc.dtls import DtlsServer, Srtp
+from livegrain_workers.ingest.rtc.feedback import HEARTBEAT
 from livegrain_workers.ingest.rtc.ice import Credentials
 from livegrain_workers.ingest.rtc.limits import Allowance, Closure, Hangup, MediaConfig
 from livegrain_workers.ingest.rtc.port import Route
@@ -86,6 +87,9 @@ class Peer:
         elif self._route is not None:
             self.dtls.retransmit()
             self._send(*self.dtls.outgoing())
+
+    def send_heartbeat(self) -> None:
+        self._send_rtcp(HEARTBEAT)
 
     def _receive_video(self, srtp: Srtp, datagram: bytes, route: Route, now_s: float) -> None:
         try:

@@ -22,6 +22,7 @@ POLL_EVERY_S = 0.015
 TURN_S = 0.02  # of reading, before the rest of the event loop has its turn
 REST_S = 0.002  # lets the stages downstream take several steps, not one, between two turns
 TICK_EVERY_S = 0.025
+HEARTBEAT_EVERY_S = 0.14  # a page asks whether this process is alive after 0.2 s without one
 MAX_ROUTES = 8
 ROUTE_HELD_S = 1.0
 
@@ -38,7 +39,7 @@ class MediaServer:
         self._peers: dict[str, Peer] = {}
         self._routes: dict[Address, tuple[Peer, Route]] = {}
         self._timer: asyncio.TimerHandle | None = None
-        self._tick_s = self._sampled_s = self._longest_wait_s = 0.0
+        self._tick_s = self._heartbeat_s = self._sampled_s = self._longest_wait_s = 0.0
 
     @property
     def port(self) -> int:
@@ -98,17 +99,23 @@ class MediaServer:
         if now_s >= self._tick_s:
             self._tick_s = now_s + TICK_EVERY_S
             self._tick(now_s)
+        if started_s >= self._heartbeat_s:
+            self._heartbeat_s = started_s + HEARTBEAT_EVERY_S
+            self._each_peer(Peer.send_heartbeat)
         self._timer = None
         if self._peers:
             delay_s = REST_S if now_s < started_s else POLL_EVERY_S
             self._timer = asyncio.get_running_loop().call_later(delay_s, self._poll)
 
-    def _tick(self, now_s: float) -> None:
+    def _each_peer(self, act: Callable[[Peer], None]) -> None:
         for peer in list(self._peers.values()):
             try:
-                peer.tick(now_s)
+                act(peer)
             except Exception as error:
                 _drop(peer, error)
+
+    def _tick(self, now_s: float) -> None:
+        self._each_peer(lambda peer: peer.tick(now_s))
         self._longest_wait_s = max(self._longest_wait_s, time.monotonic() - now_s)
         if now_s >= self._sampled_s + 1:
             metrics.SOCKET_WAIT.observe(self._longest_wait_s)

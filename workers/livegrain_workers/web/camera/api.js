@@ -22,14 +22,20 @@ export class Api {
     return this.#json("config");
   }
 
-  async offer(sdp, signal) {
-    return (await this.#json("offer", { sdp }, signal)).sdp;
+  offer(sdp, signal) {
+    return this.#json("offer", { sdp }, signal);
+  }
+
+  /** A fresh `config` if the process that holds `connection` has stopped, or else null. */
+  async probe(connection, signal) {
+    return (await this.#json("probe", { connection }, signal)).config;
   }
 
   /** Never fails: without it the server finds out from the video's silence. */
-  async leave() {
+  async leave(connection) {
     const signal = AbortSignal.timeout(SILENCE_TIMEOUT_MS);
-    await this.#fetch("leave", { method: "POST", keepalive: true, signal }).catch(() => {});
+    const body = JSON.stringify({ connection });
+    await this.#fetch("leave", { method: "POST", body, keepalive: true, signal }).catch(() => {});
   }
 
   /** Calls `onEvent` until the stream breaks, then throws. EventSource cannot send a key. */

@@ -14,6 +14,7 @@ export class Run {
   #api;
   #sender;
   #sent = false;
+  #connection;
 
   /** `report` gets partial updates: phase, session, track, event. None comes after the end. */
   constructor(report) {
@@ -42,7 +43,7 @@ export class Run {
   async stop() {
     const tell = this.#sent && !this.#signal.aborted;
     this.#abort.abort();
-    if (tell) await this.#api.leave();
+    if (tell) await this.#api.leave(this.#connection);
   }
 
   /** The picture changed size. A refusal leaves the former limits in place. */
@@ -83,16 +84,18 @@ export class Run {
 
   /** A first connection that fails is an error. Later ones are retried while the session lasts. */
   async #send(track, config, signal) {
+    // Relay credentials expire, so each later connection needs a fresh config.
+    if (this.#sent) config = null;
     for (let attempt = 0; ; attempt++) {
       let sender;
       try {
-        // Relay credentials expire, so each later connection asks for fresh ones.
-        if (this.#sent) config = await this.#api.config();
+        config ??= await this.#api.config();
         this.#sender = sender = new Sender(track, config);
+        config = null;
         await sender.connect(this.#api, signal);
-        [this.#sent, attempt] = [true, 0];
+        [this.#sent, this.#connection, attempt] = [true, sender.connection, 0];
         this.#report({ phase: "running" });
-        await sender.lost(signal);
+        config = await sender.lost(this.#api, signal);
         this.#report({ phase: "reconnecting" });
         await until(() => !track.muted, [[track, "unmute"]], signal);
       } catch (error) {

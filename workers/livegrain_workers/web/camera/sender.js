@@ -1,16 +1,16 @@
 // One WebRTC connection that carries one camera track to the server.
 import { Failure } from "./errors.js";
+import { Silence } from "./silence.js";
 import { until } from "./waiting.js";
 
 const CONNECT_TIMEOUT_MS = 10000;
 // A new connection is a break in the session, so a stumbling one gets a moment to recover.
 const RECOVERY_MS = 2000;
-// Browsers take ten seconds to give up on a server that has died. It reports every second, so this
-// much silence means that it has been gone for over three, and the session is stale already.
-const SILENCE_MS = 4500;
-const POLL_MS = 250;
+const POLL_MS = 70; // Chromium repeats statistics that are under 50 ms old
 
 export class Sender {
+  /** The server's name for this connection, once it has answered. */
+  connection;
   #peer;
   #rtp;
   #video;
@@ -28,7 +28,8 @@ export class Sender {
     // the checks that reach it.
     await peer.setLocalDescription();
     await this.fit();
-    const sdp = await api.offer(peer.localDescription.sdp, signal);
+    const { sdp, connection } = await api.offer(peer.localDescription.sdp, signal);
+    this.connection = connection;
     await peer.setRemoteDescription({ type: "answer", sdp });
     await this.#untilState(["connected", "failed"], signal, CONNECT_TIMEOUT_MS);
     if (peer.connectionState !== "connected") throw new Failure("udp_blocked");
@@ -54,15 +55,13 @@ export class Sender {
     await this.#rtp.setParameters(parameters);
   }
 
-  /** Resolves when the connection is past recovery. */
-  async lost(signal) {
-    let heard = { at: performance.now() };
+  /** Resolves when the connection is past recovery, with a fresh config if the server gave one. */
+  async lost(api, signal) {
+    const silence = new Silence(() => api.probe(this.connection, signal));
     do {
       while (!(await this.#untilState(["disconnected", "failed", "closed"], signal, POLL_MS))) {
-        const now = { received: await this.#bytesReceived(), at: performance.now() };
-        // A browser that keeps no such count is left to notice by itself.
-        if (!now.received || now.received !== heard.received) heard = now;
-        else if (now.at - heard.at > SILENCE_MS && !this.#rtp.track.muted) return;
+        const fatal = silence.isFatal(await this.#bytesReceived());
+        if (fatal && !this.#rtp.track.muted) return silence.advice;
       }
     } while (await this.#untilState(["connected"], signal, RECOVERY_MS));
   }

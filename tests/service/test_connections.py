@@ -1,0 +1,58 @@
+"""What a page may do with the name of its connection, at any replica."""
+
+import time
+
+import httpx
+import pytest
+
+from livegrain_workers.player.sender import Sender
+from livegrain_workers.player.session import Player
+from tests.support import marker
+from tests.support.server import workers
+from tests.support.waiting import wait_until
+
+
+@pytest.fixture
+async def page(server):
+    player = await Player.join(server.url, key=server.key)
+    headers = {"authorization": f"Bearer {player.resume_key}"}
+    with httpx.Client(base_url=f"{server.url}/v1/browser", headers=headers) as client:
+        client.session = player.session
+        yield client
+
+
+async def connect(page, replica):
+    async with Sender(marker.recording().loop()) as sender:
+        offer = {"sdp": await sender.offer()}
+    return {
+        "connection": page.post(f"{replica.url}/v1/browser/offer", json=offer).json()["connection"]
+    }
+
+
+async def test_a_farewell_ends_the_connection_that_it_names_or_else_the_newest(server, page):
+    def is_over_after(farewell):
+        assert page.post("/leave", json=farewell).status_code == 204
+        return "disconnected" in server.read(page.session)["reasons"]
+
+    old, new = await connect(page, server), await connect(page, server)
+    assert [is_over_after(old), is_over_after(new)] == [False, True]
+    await connect(page, server)
+    assert is_over_after(None)
+
+
+async def test_another_replica_knows_whether_a_connections_process_runs(server, redis, page):
+    def stopped():
+        time.sleep(0.25)  # keeps under the rate limit
+        return page.post("/probe", json=name).json()["config"] is not None
+
+    with workers(redis.url, "ingest") as (other,):
+        name = await connect(page, other)
+        wait_until(lambda: not stopped(), "a pulse")
+        other.kill()
+        wait_until(stopped, "the pulse to stop")
+
+
+@pytest.mark.parametrize("path", ["/probe", "/leave"])
+@pytest.mark.parametrize("name", ["", "1", "-1.ab", "1.ab:c", "9" * 99 + ".ab"])
+async def test_a_malformed_name_is_refused(page, path, name):
+    assert page.post(path, json={"connection": name}).status_code == 422
