@@ -1,5 +1,6 @@
 """How long sessions take to be `live` again, by new video, after a process is killed."""
 
+import contextlib
 import os
 import signal
 import statistics
@@ -15,7 +16,7 @@ from benchmarks.bench import Bench, Stream
 from benchmarks.table import Row
 from tests.support.browser import chromium, start_demo
 from tests.support.crowd import Crowd
-from tests.support.fleet import Fleet
+from tests.support.fleet import Fleet, paused
 from tests.support.footage import back_and_forth, write_y4m
 from tests.support.redis import redis_server
 from tests.support.server import Process
@@ -90,7 +91,9 @@ def _players(bench: Bench, tries: int) -> Iterator[Row]:
         assert crowd.oracle.false_claims() == []
 
 
-def _browser(bench: Bench, tries: int) -> Row:
+def _browser(bench: Bench, tries: int, replaced: bool) -> Row:
+    """With `replaced`, a new process starts meanwhile, and competes with Chromium for the cores."""
+
     def holder() -> int | None:
         listed = server.api.get("/v1/workers").json()["workers"]
         holding = [worker for worker in listed if worker["sessions"]]
@@ -113,15 +116,19 @@ def _browser(bench: Bench, tries: int) -> Row:
                 wait_until(lambda n=number: server.output.count("ready: ") == 2 + n, "both", 180)
                 victim = wait_until(holder, "the session's process")
                 breaks = server.wait_for(session, state="live")["breaks"]
-                killed_at = time.time()
-                os.kill(victim, signal.SIGKILL)
-                time.sleep(0.5)  # for its connections to close
-                wait_until(lambda b=breaks: server.read(session)["breaks"] > b, "a reconnection")
-                server.wait_for(session, state="live")
+                with contextlib.nullcontext() if replaced else paused(server):  # the supervisor
+                    killed_at = time.time()
+                    os.kill(victim, signal.SIGKILL)
+                    time.sleep(0.5)  # for its connections to close
+                    wait_until(lambda b=breaks: server.read(session)["breaks"] > b, "a break")
+                    server.wait_for(session, state="live")
                 waits_s.append(_moved_s(server, session, killed_at))
-    return _row("live again in Chromium after the ingest process is killed", waits_s)
+    meanwhile = ", while its replacement starts" if replaced else ""
+    return _row(f"live again in Chromium after the ingest process is killed{meanwhile}", waits_s)
 
 
 def rows(bench: Bench) -> Iterator[Row]:
-    yield from _players(bench, 1 if bench.quick else 5)
-    yield _browser(bench, 1 if bench.quick else 5)
+    tries = 1 if bench.quick else 5
+    yield from _players(bench, tries)
+    for replaced in (False, True):
+        yield _browser(bench, tries, replaced)
