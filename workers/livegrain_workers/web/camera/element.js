@@ -135,7 +135,7 @@ export class LivegrainCamera extends HTMLElement {
     this.#run = run;
     this.#facts = { phase: "starting" };
     this.#draw();
-    // A farewell that arrived after the new offer would close the new connection.
+    // So that the session's timeline has the old connection's end before the new one's start.
     await this.#left;
     if (this.#run !== run) return;
     const playing = run.play(this.#place, this.token, this.#deviceId ?? this.#place.deviceId);
