@@ -9,7 +9,7 @@ from pathlib import Path
 import cv2
 
 import livegrain
-from benchmarks.bench import TAKE_S, Bench
+from benchmarks.bench import TAKE_S, Bench, Stream
 from benchmarks.table import Row
 from livegrain.faces.detector import FaceDetector
 from livegrain.faces.matcher import Matcher
@@ -30,7 +30,7 @@ def _cpu_ms(work: Callable[[], object], rounds: int = 5) -> float:
 
 
 def rows(bench: Bench) -> Iterator[Row]:
-    frames, detector = bench.frames(bench.takes[0], 15), FaceDetector()
+    frames, detector = bench.frames(bench.takes[0], Stream().fps), FaceDetector()
     capture = read_bundle("default").info.capture
 
     def observe(wants: Wants) -> None:

@@ -25,14 +25,15 @@ from tests.support.redis import RedisServer, redis_server
 from tests.support.server import Process, workers
 
 # Workers drop bursts over 3 s old, and one worker takes longer than that over these.
-BURSTS = {"lbp": 800, "inference": 200}
+BURSTS = {"lbp": 3000, "inference": 400}
 DATED_AHEAD_S = 5.0
 SESSIONS = 40
 
 
 def _bursts(bench: Bench, bundle: Bundle) -> list[Burst]:
     observer = Observer(bundle.info.capture, FaceDetector(), Stamp(""))
-    seen = (each for frame in bench.frames(bench.takes[0], 15) for each in observer.push(frame))
+    frames = bench.frames(bench.takes[0], bundle.info.capture.features.fps)
+    seen = (each for frame in frames for each in observer.push(frame))
     return [each for each in seen if isinstance(each, Burst)]
 
 

@@ -15,6 +15,8 @@ from benchmarks.table import Row, at_least, at_most, under
 SERVED = Stream()
 # What a browser sends when the server asks for nothing: the first codec of its offer, at 30 fps.
 UNASKED = Stream("vp8", 30, 1_500_000)
+# Every system is also given what a model of 15 frames a second asks for.
+FASTER = Stream("h264", 15, 750_000)
 PEER = "stock aiortc, MediaPipe and MiniFASNet"
 
 log = logging.getLogger(__name__)
@@ -74,49 +76,49 @@ def own_rows(bench: Bench) -> Iterator[Row]:
     yield from _loaded_rows(system, probe, full, "in one process")
 
 
-def rows(bench: Bench) -> Iterator[Row]:
-    system, probe, full = _product(bench, SERVED)
-    ours = full.per_core
+def _compared(
+    measure: str, ours: float, theirs: float, what: str, target: float | None = None
+) -> Row:
+    cells = f"sessions per core, {measure}", f"{ours:.1f}", f"{theirs:.1f}: {what}", ours / theirs
+    return at_least(*cells, target) if target else Row(*cells)
 
-    def compare(measure: str, theirs: float, what: str, target: float | None = None) -> Row:
-        cells = (
-            f"sessions per core, {measure}",
-            f"{ours:.1f}",
-            f"{theirs:.1f}: {what}",
-            ours / theirs,
-        )
-        return at_least(*cells, target) if target else Row(*cells)
 
-    peer = _baseline(bench, "minifasnet", UNASKED)
-    yield compare("each at its defaults", peer, f"{PEER} twice a second; VP8, 30 fps", 2)
-    if not bench.quick:
-        theirs = _baseline(bench, "minifasnet", Stream("h264", 30, 1_500_000))
-        yield compare("the baseline preferring H.264", theirs, "the same; H.264, 30 fps")
-    theirs = _baseline(bench, "minifasnet-every-frame", SERVED)
-    yield compare("same stream", theirs, f"{PEER} on every frame", 3)
-    yield compare("same stream", _baseline(bench, "minifasnet", SERVED), f"{PEER} twice a second")
-    theirs = _baseline(bench, "paper", SERVED, first=1)
-    yield compare("same stream", theirs, "the paper on aiortc, MediaPipe, scikit-image, torch", 10)
-    theirs = _baseline(bench, "receive", SERVED)
+def _same_stream_rows(bench: Bench, stream: Stream, ours: float) -> Iterator[Row]:
+    same = f"same stream at {stream.fps:g} fps"
+    theirs = _baseline(bench, "minifasnet-every-frame", stream)
+    yield _compared(same, ours, theirs, f"{PEER} on every frame", 3)
+    yield _compared(same, ours, _baseline(bench, "minifasnet", stream), f"{PEER} twice a second")
+    theirs = _baseline(bench, "paper", stream, first=1)
+    yield _compared(same, ours, theirs, "the paper on aiortc, MediaPipe, scikit-image, torch", 10)
+    theirs = _baseline(bench, "receive", stream)
     yield at_most(
-        "all server CPU for a second of a session",
+        f"all server CPU for a second of a session, {same}",
         f"{1000 / ours:.1f} ms",
         f"{1000 / theirs:.1f} ms: stock aiortc receiving and decoding only",
         theirs / ours,
         1.5,
     )
+
+
+def rows(bench: Bench) -> Iterator[Row]:
+    system, probe, full = _product(bench, SERVED)
+    ours, peer = full.per_core, _baseline(bench, "minifasnet", UNASKED)
+    yield _compared("each at its defaults", ours, peer, f"{PEER} twice a second; VP8, 30 fps", 2)
     yield from _loaded_rows(system, probe, full, "in one process")
+    yield from _same_stream_rows(bench, SERVED, ours)
     if bench.quick:
         return
 
+    theirs = _baseline(bench, "minifasnet", Stream("h264", 30, 1_500_000))
+    yield _compared("the baseline preferring H.264", ours, theirs, "the first row's at H.264")
+    yield from _same_stream_rows(bench, FASTER, _product(bench, FASTER)[2].per_core)
     system, probe, full = _product(bench, SERVED, on_redis=True)
-    ours = full.per_core
-    yield compare("three workers and Redis", peer, "the first row's")
+    yield _compared("three workers and Redis", full.per_core, peer, "the first row's")
     shares = zip((*ROLES, "Redis"), full.process_cpu_s, strict=True)
     cell = ", ".join(f"{name} {1000 * used_s / full.served_s:.1f} ms" for name, used_s in shares)
     yield Row("CPU for a second of a session, by process", cell)
     yield from _loaded_rows(system, probe, full, "with Redis")
     ours = _product(replace(bench, takes=bench.still_takes), SERVED)[2].per_core
-    yield compare("people who sit still", peer, "the first row's")
+    yield _compared("people who sit still", ours, peer, "the first row's")
     ours = _product(bench, Stream("vp8"))[2].per_core
-    yield compare("browsers with only VP8", peer, "the first row's")
+    yield _compared("browsers with only VP8", ours, peer, "the first row's")

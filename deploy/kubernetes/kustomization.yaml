@@ -19,4 +19,4 @@ configMapGenerator:
 
 images:
   - name: livegrain
-    newTag: 0.1.0
+    newTag: 0.2.0

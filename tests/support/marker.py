@@ -39,7 +39,7 @@ def frames(accepted=True):
 
 @functools.cache
 def recording(accepted=True):
-    return Recording.of(frames(accepted), bitrate_bps=300_000, keyframe_every_s=1)
+    return Recording.of(frames(accepted), fps=FPS, bitrate_bps=300_000, keyframe_every_s=1)
 
 
 @functools.cache

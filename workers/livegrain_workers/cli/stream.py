@@ -23,12 +23,11 @@ def run(args: argparse.Namespace) -> int:
     import asyncio
 
     from livegrain.video import read_frames
-    from livegrain_workers.player.feed import Camera
     from livegrain_workers.player.session import Player, Update
 
     # A bad file is reported before it can use up a token.
     frames = read_frames(args.file)
-    camera = Camera(itertools.chain([next(frames)], frames), args.codec)
+    footage = itertools.chain([next(frames)], frames)
     shown = None
 
     def show(update: Update) -> None:
@@ -52,7 +51,7 @@ def run(args: argparse.Namespace) -> int:
         player = await Player.join(args.url, key=key, token=args.token)
         if not args.json:
             print(f"session {player.session}", flush=True)
-        await player.play(camera, show)
+        await player.play(await player.camera(footage, args.codec), show)
 
     asyncio.run(stream())
     return 0

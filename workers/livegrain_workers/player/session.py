@@ -5,7 +5,7 @@ import contextlib
 import functools
 import ipaddress
 import ssl
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Self
 from urllib.parse import urlsplit
@@ -14,8 +14,10 @@ import httpx
 from aiortc import RTCIceServer
 
 from livegrain.errors import InputError, LivegrainError, UnavailableError
+from livegrain.training.codec import Codec
+from livegrain.video import Frame
 from livegrain_workers.player.api import Api
-from livegrain_workers.player.feed import Feed
+from livegrain_workers.player.feed import Camera, Feed
 from livegrain_workers.player.sender import Sender
 
 LINGER_S = 0.5  # for the verdict on the last frames
@@ -53,6 +55,13 @@ class Player:
             raise InputError(f"{url} does not answer like a livegrain server")
         return cls(url, joined["session"], joined["resume_key"])
 
+    async def camera(self, frames: Iterable[Frame], codec: Codec) -> Camera:
+        """A feed of `frames` at the size, frame rate and bitrate that the server asks for."""
+        async with _client(self.url) as client:
+            video = (await self._config(Api(self.url, client)))["video"]
+        pixels = video["width"] * video["height"]
+        return Camera(frames, codec, video["fps"], video["bitrate"], pixels)
+
     async def play(
         self,
         feed: Feed,
@@ -62,7 +71,7 @@ class Player:
         """Send `feed` until it or the session ends. Playing again is a reconnection."""
         async with _client(self.url) as client:
             api = Api(self.url, client)
-            config = await api.call("GET", "/v1/browser/config", self.resume_key)
+            config = await self._config(api)
             ice_servers = [RTCIceServer(**server) for server in config["ice_servers"]]
             async with Sender(feed, ice_servers) as sender:
                 offer = {"sdp": await sender.offer()}
@@ -73,6 +82,9 @@ class Player:
                     await sender.finished()
                 else:
                     await self._watch(api, sender, on_update)
+
+    async def _config(self, api: Api) -> dict[str, Any]:
+        return await api.call("GET", "/v1/browser/config", self.resume_key)
 
     async def _watch(self, api: Api, sender: Sender, on_update: Callable[[Update], None]) -> None:
         async def listen() -> None:

@@ -1,6 +1,9 @@
 // The person's cameras.
 import { cameraFailure, Failure } from "./errors.js";
 
+// The person watches a smooth picture. The encoder thins it to what the server asks for.
+const PREVIEW_FPS = 30;
+
 export function requireSupport() {
   if (!isSecureContext) throw new Failure("insecure_origin");
   if (!navigator.mediaDevices || !globalThis.RTCPeerConnection || !AbortSignal.any) {
@@ -12,7 +15,7 @@ export function requireSupport() {
 export async function openCamera({ width, height, fps }, deviceId) {
   const which = deviceId ? { deviceId: { exact: deviceId } } : { facingMode: "user" };
   try {
-    const video = { width, height, frameRate: fps, ...which };
+    const video = { width, height, frameRate: Math.max(fps, PREVIEW_FPS), ...which };
     return (await navigator.mediaDevices.getUserMedia({ video })).getVideoTracks()[0];
   } catch (error) {
     const failure = cameraFailure(error);
