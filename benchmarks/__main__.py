@@ -28,6 +28,7 @@ GROUPS = {
 ON_REQUEST = {
     "capacity": "serving:own_rows",
     "browser": "browser:rows",
+    "console": "browser:console_rows",
     "recovery": "recovery:rows",
     "overload": "overload:rows",
     "redis": "redis_node:rows",

@@ -1,7 +1,8 @@
-"""The wait for a first verdict, as the demo page in Chromium sees it."""
+"""In Chromium: the demo page's wait for a first verdict, and the console under many sessions."""
 
 import statistics
 import tempfile
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from playwright.sync_api import sync_playwright
 from benchmarks.bench import Bench, Stream
 from benchmarks.table import Row, under
 from tests.support import footage
-from tests.support.browser import chromium, start_demo
+from tests.support.browser import chromium, sign_in, start_demo
 from tests.support.server import serve
 
 TARGET_S = 3.0
@@ -49,3 +50,33 @@ def rows(bench: Bench) -> Iterator[Row]:
     if hinted_s:
         hinted = f"slowest of {len(hinted_s)} in which the person first needed a hint"
         yield Row(f"{measure}, {hinted}", f"{max(hinted_s):.3g} s")
+
+
+def console_rows(bench: Bench) -> Iterator[Row]:
+    with (
+        serve(env={"LIVEGRAIN_MAX_REQUESTS_PER_S": 100_000}) as server,
+        sync_playwright() as playwright,
+        chromium(playwright) as browser,
+    ):
+        for opened, count in ((0, 100), (100, 1000)):
+            for number in range(opened, count):
+                server.create(reference=f"Seat-{number:03}")
+            listed_s, found_s = zip(*(_browse(browser, server) for _ in range(5)), strict=True)
+            cells = (
+                f"{1000 * statistics.median(taken_s):.0f} ms" for taken_s in (listed_s, found_s)
+            )
+            yield Row(
+                f"the console with {count} sessions: to load and list; to search", "; ".join(cells)
+            )
+
+
+def _browse(browser, server) -> tuple[float, float]:
+    shows = "count => document.querySelectorAll('#sessions a').length === count"
+    with browser.new_page() as page:
+        started_s = time.perf_counter()
+        sign_in(page, server)
+        page.wait_for_function(shows, arg=50)
+        listed_s = time.perf_counter()
+        page.get_by_role("searchbox").fill("seat-00")
+        page.wait_for_function(shows, arg=10)
+        return listed_s - started_s, time.perf_counter() - listed_s

@@ -3,7 +3,6 @@
 import asyncio
 import itertools
 from collections.abc import Iterator
-from dataclasses import replace
 
 from benchmarks.bench import CORES, Bench, Stream, on_core
 from benchmarks.table import Row
@@ -43,7 +42,10 @@ async def _offer(server: Process, takes: list[Recording], every_s: float, window
     await asyncio.sleep(SETTLE_S)
     states.clear()
     await asyncio.sleep(window_s)
-    kept = sum(set(seen) == {"live"} for id_, seen in states.items() if id_ not in refused)
+    # A person who turns away leaves `live` on any server. Load shows as `stale`.
+    kept = sum(
+        "live" in seen and "stale" not in seen for id_, seen in states.items() if id_ not in refused
+    )
     full, dropped = len(refused), len(failures) - len(refused)
     for task in tasks:
         task.cancel()
@@ -51,15 +53,14 @@ async def _offer(server: Process, takes: list[Recording], every_s: float, window
     return Row(
         f"{OFFERED} sessions offered to one core, {1 / every_s:g} a second",
         f"{full} got 503, {dropped} of them after being dropped; "
-        f"{kept} of the other {OFFERED - full} stayed live",
-        target="all that are admitted stay live",
+        f"{kept} of the other {OFFERED - full} kept their verdicts",
+        target="all that are admitted keep their verdicts",
         met=kept + full == OFFERED and not dropped,
     )
 
 
 def rows(bench: Bench) -> Iterator[Row]:
-    # A person who moves about leaves `live` now and then, which would be blamed on the load.
-    takes = replace(bench, takes=bench.still_takes).recordings(Stream())
+    takes = bench.recordings(Stream())
     for every_s in (0.1,) if bench.quick else (0.1, 0.5):
         with on_core(CORES[0]), serve() as server, on_core(CORES[-1]):
             yield asyncio.run(_offer(server, takes, every_s, bench.window_s))

@@ -35,7 +35,7 @@ from livegrain_workers.watcher import POLL_S, Watcher
 from tests.support.redis import redis_server
 
 SESSIONS_PER_INGEST = 20
-CONTEXT_EVERY = 3  # bursts
+CONTEXT_EVERY = 4  # bursts
 WARM_UP_S = 6
 
 

@@ -1,9 +1,9 @@
-"""CPU time and peak memory of `livegrain train`, on a manifest and on ten copies of it.
+"""CPU time and peak memory of the commands that take labelled clips, at one size and ten times it.
 
-    python -m benchmarks.training MANIFEST [options of train]
+    python -m benchmarks.training MANIFEST
 
-Each size runs twice, with an empty cache and then a full one, on one core and for a fixed number
-of epochs. The clips must be MP4 files.
+It takes a few clips of each class from a few sites, and runs each command on one core, through
+H.264 and for a fixed number of epochs. The clips must be MP4 files.
 """
 
 import os
@@ -13,52 +13,75 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
-from benchmarks.table import HEADER, Row, at_most, under
+from benchmarks.table import HEADER, Row, at_most
+from livegrain.training.clips import Clip
 from livegrain.training.data import load_clips
 from livegrain.training.tables import write_table
 
 SCALE = 10
-EPOCHS = 2
+SITES, CLIPS_A_CLASS = 4, 2
+# In this order, and with one cache: a command that follows one with its features extracts nothing.
+COMMANDS = {
+    "`train`": "train --epochs 2",
+    "`train` again": "train --epochs 2",
+    "`evaluate`, cached": "evaluate",
+    "`evaluate --method fused`, cached": "evaluate --method fused --epochs 2 --folds 4",
+    "`calibrate`, cached": "calibrate --eer",
+    "`train --method ct-lstm`": "train --method ct-lstm --epochs 2",
+    **{
+        f"`train --method {method}`": f"train --method {method}"
+        for method in ("lbp", "tlbp", "dlbp", "mlbp", "maatta")
+    },
+}
 
 
-def _copies(manifest: Path, count: int, folder: Path) -> Path:
+def _sample(clips: Sequence[Clip]) -> list[Clip]:
+    def some(site: str | None, live: bool) -> list[Clip]:
+        return [c for c in clips if c.site == site and c.is_live is live][-CLIPS_A_CLASS:]
+
+    sites = (some(site, True) + some(site, False) for site in dict.fromkeys(c.site for c in clips))
+    whole = (own for own in sites if len(own) == 2 * CLIPS_A_CLASS)
+    return [clip for own in islice(whole, SITES) for clip in own]
+
+
+def _write_copies(clips: Sequence[Clip], folder: Path) -> None:
     """Each copy ends in its own padding box, so that the cache takes it for another clip."""
     rows = []
-    for number, clip in enumerate(load_clips([manifest]) * count):
+    for number, clip in enumerate(clips):
         path = Path(shutil.copyfile(clip.path, folder / f"{number}.mp4"))
         with path.open("ab") as file:
             file.write(struct.pack(">I4sI", 12, b"free", number))
         rows.append((path.name, clip.label, clip.subject, clip.site))
     write_table(folder / "clips.csv", ("path", "label", "subject", "site"), rows)
-    return folder / "clips.csv"
 
 
-def _train(manifest: Path, options: Sequence[str]) -> tuple[float, float]:
+def _run(arguments: str, folder: Path) -> tuple[float, float]:
     """CPU seconds, and peak resident gigabytes."""
-    command = [sys.executable, "-m", "livegrain_workers", "train", str(manifest), "--quiet"]
-    command += ["--method", "ct-lstm", "--epochs", str(EPOCHS), "--jobs", "1", "--cache", "cache"]
-    child = subprocess.Popen([*command, *options], cwd=manifest.parent, stdout=subprocess.DEVNULL)
+    command = [sys.executable, "-m", "livegrain_workers", *arguments.split(), "clips.csv"]
+    command += ["--quiet", "--jobs", "1", "--cache", "cache", "--codecs", "h264"]
+    child = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(child.pid, 0)
     if code := os.waitstatus_to_exitcode(status):
         raise subprocess.CalledProcessError(code, command)
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e9
 
 
-def rows(manifest: Path, options: Sequence[str] = ()) -> Iterator[Row]:
-    results = []
-    for count in (1, SCALE):
-        with tempfile.TemporaryDirectory() as folder:
-            copied = _copies(manifest, count, Path(folder))
-            results.append([_train(copied, options) for _ in range(2)])
-    for cache, (small_s, small_gb), (large_s, large_gb) in zip(
-        ("empty", "full"), *results, strict=True
-    ):
-        measure = f"train at {SCALE}x against 1x, {cache} cache"
-        yield at_most(measure, f"{large_s:.0f} s", f"{small_s:.0f} s", large_s / small_s, SCALE)
-        yield under(f"its peak memory ({small_gb:.2f} GB at 1x)", large_gb, 4, "GB")
+def rows(manifest: Path) -> Iterator[Row]:
+    clips = _sample(load_clips([manifest]))
+    with tempfile.TemporaryDirectory() as small, tempfile.TemporaryDirectory() as large:
+        _write_copies(clips, Path(small))
+        _write_copies(clips * SCALE, Path(large))
+        for name, arguments in COMMANDS.items():
+            one, ten = (_run(arguments, Path(folder)) for folder in (small, large))
+            cells = (f"{used_s:.1f} s, {peak_gb:.2f} GB" for used_s, peak_gb in (ten, one))
+            measure = f"{name}, {SCALE * len(clips)} clips against {len(clips)}"
+            yield at_most(measure, *cells, ten[0] / one[0], SCALE)
 
 
 if __name__ == "__main__":
-    print(HEADER, *rows(Path(sys.argv[1]), sys.argv[2:]), sep="\n")
+    print(HEADER)
+    for row in rows(Path(sys.argv[1])):
+        print(row, flush=True)

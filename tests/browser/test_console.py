@@ -3,16 +3,10 @@ import signal
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import start_demo, wait_for_status
+from tests.support.browser import sign_in, start_demo, wait_for_status
 from tests.support.server import serve
 
 MARKUP = '<img src=x onerror="document.title=1">&amp;\u202e'
-
-
-def sign_in(page, server, key=None, session=""):
-    page.goto(f"{server.url}/console#{session}")
-    page.get_by_label("API key").fill(key or server.key)
-    page.keyboard.press("Enter")
 
 
 def fact(page, name):

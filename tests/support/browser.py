@@ -104,3 +104,9 @@ def start_demo(page, url, mode="continuous"):
     page.locator(f"input[value={mode}]").check()
     page.get_by_role("button", name="Start").click()
     return wait_for_status(page, phase="running")["session"]
+
+
+def sign_in(page, server, key=None, session=""):
+    page.goto(f"{server.url}/console#{session}")
+    page.get_by_label("API key").fill(key or server.key)
+    page.keyboard.press("Enter")
