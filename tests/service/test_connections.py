@@ -1,5 +1,6 @@
 """What a page may do with the name of its connection, at any replica."""
 
+import sys
 import time
 
 import httpx
@@ -8,7 +9,8 @@ import pytest
 from livegrain_workers.player.sender import Sender
 from livegrain_workers.player.session import Player
 from tests.support import marker
-from tests.support.server import workers
+from tests.support.server import Process, workers
+from tests.support.visitor import Visitor
 from tests.support.waiting import wait_until
 
 
@@ -16,7 +18,7 @@ from tests.support.waiting import wait_until
 async def page(server):
     player = await Player.join(server.url, key=server.key)
     headers = {"authorization": f"Bearer {player.resume_key}"}
-    with httpx.Client(base_url=f"{server.url}/v1/browser", headers=headers) as client:
+    with httpx.Client(base_url=f"{server.url}/v1/browser", headers=headers, timeout=60) as client:
         client.session = player.session
         yield client
 
@@ -56,3 +58,22 @@ async def test_another_replica_knows_whether_a_connections_process_runs(server, 
 @pytest.mark.parametrize("name", ["", "1", "-1.ab", "1.ab:c", "9" * 99 + ".ab"])
 async def test_a_malformed_name_is_refused(page, path, name):
     assert page.post(path, json={"connection": name}).status_code == 422
+
+
+# Every newcomer but the first would wait an hour for its turn.
+UNHURRIED = """
+import sys
+from livegrain_workers import cli
+from livegrain_workers.ingest import admission
+
+admission.Admission.queue = lambda self, held: 3600.0 * held
+sys.exit(cli.main(sys.argv[sys.argv.index("worker") :]))
+"""
+
+
+async def test_a_session_that_is_moving_over_waits_for_no_turn(server, redis, page):
+    prefix = [sys.executable, "-c", UNHURRIED]
+    with Process("worker", "ingest", "--redis", redis.url, prefix=prefix) as other:
+        first = await Visitor(marker.recording()).join(other.wait_ready().url, other.key)
+        async with first.connected(other.url):
+            assert await connect(page, server) != await connect(page, other)
