@@ -88,10 +88,11 @@ class Load:
         await self.grow_to(first)
         probe = latest = await self.sample(PROBE_S)
         # Sessions get cheaper as they share wake-ups and batches, so the first guess falls short.
-        await self.grow_to(int(LOAD * probe.per_core))
-        if len(self._tasks) > first:
+        for _ in range(3):
+            if (wanted := int(LOAD * latest.per_core)) <= len(self._tasks):
+                break
+            await self.grow_to(wanted)
             latest = await self.sample(PROBE_S)
-        await self.grow_to(int(LOAD * latest.per_core))
         return probe, await self.sample(window_s)
 
     async def stop(self) -> None:

@@ -7,7 +7,7 @@ import av
 import cv2
 import numpy as np
 
-from livegrain.faces.graphs import start_detection
+from livegrain.faces.graphs import DetectionGraph
 
 Judge = Callable[[av.VideoFrame], float | None]
 
@@ -16,11 +16,11 @@ class Faces:
     """MediaPipe's cheaper, short-range detector."""
 
     def __init__(self) -> None:
-        self._graph = start_detection("short_range", 0.5)
+        self._graph = DetectionGraph("short_range", 0.5)
 
     def largest(self, rgb: np.ndarray) -> tuple[float, float, float] | None:
         """Centre x, centre y and side, in pixels."""
-        found = self._graph.process(rgb).detections
+        found = self._graph(rgb)
         if not found:
             return None
         box = max(

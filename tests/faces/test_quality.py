@@ -74,6 +74,17 @@ def test_only_a_face_in_the_background_is_ignored(steady, still, box, across, do
     assert bool(seen.bursts) is not rival
 
 
+@pytest.mark.parametrize(
+    ("across", "down", "size"),
+    [(1.6, 0, 0.7), (1, 0, 0.7), (0, 1.1, 0.45)],
+    ids=["far off", "at the shoulder", "on the chest"],
+)
+def test_a_face_that_arrives_later_is_found(steady, still, box, across, down, size):
+    place = Box(box.x + across * box.side, box.y + down * box.side, size * box.side)
+    seen = watch(during(steady, 2.6, 9, lambda frame: with_photo(frame, still, box, place)))
+    assert Problem.MULTIPLE_FACES in seen.problems
+
+
 def test_a_profile_is_turned_away_except_in_a_challenge(corpus):
     profile = list(back_and_forth(clip(corpus / "s29/live-08.mp4", 4.6, 0.8), 1.5))
     assert list(watch(profile).problems) == [Problem.TURNED_AWAY]

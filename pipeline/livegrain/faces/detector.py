@@ -1,12 +1,10 @@
 """MediaPipe's two face detectors. They keep no state, so one serves every session of a thread."""
 
-from typing import Any
-
 import numpy as np
 
 from livegrain.faces.box import Box, Face
 from livegrain.faces.crop import Region, rectangle_in, resample
-from livegrain.faces.graphs import start_detection
+from livegrain.faces.graphs import DetectionGraph
 from livegrain.faces.mesh import FaceMesh
 from livegrain.messages import Image
 from livegrain.video import Frame
@@ -21,8 +19,8 @@ class FaceDetector:
     """Every method returns faces with the largest first."""
 
     def __init__(self) -> None:
-        self._short_range = start_detection("short_range", _MIN_SCORE)
-        self._full_range = start_detection("full_range", _MIN_SCORE)
+        self._short_range = DetectionGraph("short_range", _MIN_SCORE)
+        self._full_range = DetectionGraph("full_range", _MIN_SCORE)
         self.mesh = FaceMesh()
 
     def detect(self, frame: Frame) -> list[Face]:
@@ -58,11 +56,11 @@ def _shrunk(frame: Frame, region: Region, longest_px: int) -> Image:
     return resample(double, _whole(double), width, height).rgb()
 
 
-def _run(graph: Any, input_px: int, frame: Frame, region: Region) -> list[Face]:
+def _run(graph: DetectionGraph, input_px: int, frame: Frame, region: Region) -> list[Face]:
     origin = np.array(region[:2], np.float32)
     extent = np.array(region[2:], np.float32)
     faces = []
-    for found in graph.process(_shrunk(frame, region, input_px)).detections or ():
+    for found in graph(_shrunk(frame, region, input_px)):
         bounds = found.location_data.relative_bounding_box
         box = Box(
             region.left + (bounds.xmin + bounds.width / 2) * region.width,

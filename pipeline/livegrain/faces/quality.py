@@ -20,7 +20,7 @@ _MIN_FACE_PX = 42
 _MAX_FACE_SHARE = 1.1
 _MASK_CHROMA = 24
 _STICKINESS = 1.08  # a gate that has closed opens only this far past its limit
-_RECHECK_S, _RECHECK_LEVELS = 0.5, 15.0
+_RECHECK_S, _RECHECK_LEVELS = 0.7, 15.0
 
 _PX = 64
 _INNER = (slice(8, 56), slice(12, 52))

@@ -1,27 +1,94 @@
-"""Which other faces matter: those that could be the subject, not those in the background."""
+"""Which other faces matter, and when to look for them.
+
+They are those that could be the subject, not those in the background.
+"""
 
 from collections.abc import Iterable
 
 from livegrain.faces.box import Box, Face
 from livegrain.faces.detector import FaceDetector
+from livegrain.faces.thumbnail import Thumbnail
 from livegrain.video import Frame
 
 RIVAL_SIZE = 0.55  # of the subject's face
+NEW_CONTENT = 0.03  # the share of the picture that a face worth finding would change
 _HELD_SIZE = 0.25  # smaller than this, a face on the chest is a badge or a printed shirt
 _MIN_SCORE, _HELD_SCORE = 0.65, 0.8
+_LOOK_S, _QUIET_LOOK_S, _RIVAL_LOOK_S = 2.4, 12.0, 0.3
+_MEMORY_S = 0.8  # the detector drops a half-hidden face now and then
+_NEW_ON_CHEST = 0.12
+_SUBJECT_WIDTH = 2.2  # in face sides: what the look around the subject's own face covers well
+_NEW_BESIDE = RIVAL_SIZE**2 / 2  # in face areas
+
+
+class Lookout:
+    """One session's rivals. The whole frame and the chest are searched only once they change."""
+
+    def __init__(self, detector: FaceDetector) -> None:
+        self._detector = detector
+        self._found: tuple[Thumbnail, list[Box]] | None = None
+        self._looked: Thumbnail | None = None
+        self._scanned: tuple[Thumbnail, Box] | None = None
+        self._chest_seen: Thumbnail | None = None
+
+    def rivals(self, now: Thumbnail) -> list[Box]:
+        found = self._found
+        return found[1] if found and now.seconds_since(found[0]) <= _MEMORY_S else []
+
+    def due(self, now: Thumbnail) -> bool:
+        if not self._looked:
+            return True
+        waited_s = now.seconds_since(self._looked)
+        if self.rivals(now):
+            return waited_s >= _RIVAL_LOOK_S
+        return waited_s >= _QUIET_LOOK_S or (
+            waited_s >= _LOOK_S and now.changed_share(self._looked) > NEW_CONTENT
+        )
+
+    def scan(self, now: Thumbnail, subject: Box) -> list[Face]:
+        """The faces in the whole frame, or none if nothing can have come into it."""
+        if self._scanned and not self.rivals(now):
+            then, was = self._scanned
+            recent = now.seconds_since(then) < _QUIET_LOOK_S and now.same_shape(then)
+            if recent and _changed_beside(then, was, now, subject) < _NEW_BESIDE:
+                return []
+        self._scanned = (now, subject)
+        return self._detector.scan(now.frame)
+
+    def note(self, now: Thumbnail, subject: Box, faces: list[Face], looked: bool) -> None:
+        """`looked` says that `faces` come from a search for rivals, not for the subject alone."""
+        rivals = rivals_of(subject, faces)
+        if looked:
+            self._looked = now
+            then = None if self.rivals(now) else self._chest_seen
+            chest = now.cells(_chest_of(subject))
+            if not rivals and (not then or now.changed_share(then, chest) > _NEW_ON_CHEST):
+                self._chest_seen = now
+                rivals = rivals_of(subject, _held_faces(now.frame, subject, self._detector))
+        if rivals:
+            self._found = (now, rivals)
+
+
+def _changed_beside(then: Thumbnail, was: Box, now: Thumbnail, subject: Box) -> float:
+    """The area that has changed apart from the subject's head and body, in face areas."""
+    changed = now.changed(then)
+    for box in (was, subject):
+        rows, columns = now.cells(box.scaled(_SUBJECT_WIDTH))
+        changed[rows.start :, columns] = False
+    return float(changed.mean()) * now.frame.y.size / subject.side**2
 
 
 def rivals_of(subject: Box, faces: Iterable[Face]) -> list[Box]:
     return [face.box for face in faces if face.score >= _MIN_SCORE and _competes(subject, face.box)]
 
 
-def chest_of(subject: Box) -> Box:
+def _chest_of(subject: Box) -> Box:
     return Box(subject.x, subject.y + 1.2 * subject.side, 1.3 * subject.side)
 
 
-def held_faces(frame: Frame, subject: Box, detector: FaceDetector) -> list[Face]:
+def _held_faces(frame: Frame, subject: Box, detector: FaceDetector) -> list[Face]:
     """A closer look at the chest: beside a large face, both detectors miss a small one."""
-    chest = chest_of(subject)
+    chest = _chest_of(subject)
     if chest.y - chest.side / 3 > frame.height:
         return []
     faces = detector.detect_near(frame, chest.scaled(0.45))

@@ -5,6 +5,7 @@ from typing import Self
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from livegrain.faces.box import Box
 from livegrain.messages import Image
@@ -45,9 +46,12 @@ class Thumbnail:
         mine = self.luma[cells]
         return cv2.norm(mine, other.luma[cells], cv2.NORM_L1) / mine.size
 
+    def changed(self, other: Self, cells: Cells = EVERYWHERE) -> NDArray[np.bool_]:
+        return cv2.absdiff(self.luma[cells], other.luma[cells]) > CHANGED_LEVELS
+
     def changed_share(self, other: Self, cells: Cells = EVERYWHERE) -> float:
-        differences = cv2.absdiff(self.luma[cells], other.luma[cells])
-        return np.count_nonzero(differences > CHANGED_LEVELS) / differences.size
+        changed = self.changed(other, cells)
+        return np.count_nonzero(changed) / changed.size
 
     def same_shape(self, other: Self) -> bool:
         """False once a phone is turned: places in the two pictures then cannot be compared."""

@@ -10,24 +10,19 @@ from typing import NamedTuple
 from livegrain.faces.box import PROFILE_TURN, Box, Face
 from livegrain.faces.detector import FaceDetector
 from livegrain.faces.patch import correlation, find_patch, patch_at
-from livegrain.faces.rivals import RIVAL_SIZE, chest_of, held_faces, rivals_of
+from livegrain.faces.rivals import NEW_CONTENT, RIVAL_SIZE, Lookout
 from livegrain.faces.thumbnail import Thumbnail
 from livegrain.messages import Floats
 
 _STEADY = 0.9  # likeness to the face as last detected
 _UNSURE = 0.55
 _ABRUPT = 0.78  # likeness to the frame before
-_STEADY_S, _MOVING_S, _UNSURE_S = 4.0, 2.0, 0.18
+_STEADY_S, _MOVING_S, _UNSURE_S = 4.0, 2.4, 0.18
 _TRAVELLED, _TRAVELLED_S = 0.5, 0.7  # in face sides; following drifts as it goes
 _TURNED_S = 0.3  # only a detection shows that a head has turned back
-_SCAN_S, _QUIET_SCAN_S = 2.4, 12.0  # for other faces, in a changing and in an unchanging picture
 _SEARCH_S, _QUIET_SEARCH_S = 0.18, 1.0
-_RIVAL_SCAN_S = 0.3
-_RIVAL_MEMORY_S = 0.8  # the detector drops a half-hidden face now and then
 _NEW_FACE_SCORE = 0.7  # lettering and clouds score up to 0.65
 _RESTING_LEVELS = 2.0  # a face that has changed less since it was last located has not moved
-_NEW_CONTENT = 0.03  # the share of the picture that a face worth finding would change
-_NEW_ON_CHEST = 0.12
 
 
 class Track(NamedTuple):
@@ -51,25 +46,18 @@ class Tracker:
         self._detector = detector
         self._followed: _Followed | None = None
         self._detected: Thumbnail | None = None
-        self._scanned: Thumbnail | None = None
-        self._chest_seen: Thumbnail | None = None
-        self._rivals: tuple[Thumbnail, list[Box]] | None = None
+        self._lookout = Lookout(detector)
 
     def follow(self, now: Thumbnail) -> Track | None:
-        if self._rivals and now.seconds_since(self._rivals[0]) > _RIVAL_MEMORY_S:
-            self._rivals = None
         likeness = self._step(now)
         expected = self._followed
         if self._detection_due(now, likeness):
             self._detect(now)
-        elif expected and self._scan_due(now):
-            self._scanned = now
-            self._note_rivals(now, expected.box, self._detector.scan(now.frame))
         if not (followed := self._followed):
             return None
         if not expected or _mismatch(expected.box, followed.box) >= 1:
             likeness = 0.0
-        return Track(followed.box, followed.face, likeness, self._rivals[1] if self._rivals else [])
+        return Track(followed.box, followed.face, likeness, self._lookout.rivals(now))
 
     def _step(self, now: Thumbnail) -> float:
         """Moves the box with the face, and returns its likeness to the frame before."""
@@ -94,40 +82,31 @@ class Tracker:
             return True
         waited_s = now.seconds_since(self._detected)
         if not self._followed:
-            changed = now.changed_share(self._detected) > _NEW_CONTENT
+            changed = now.changed_share(self._detected) > NEW_CONTENT
             return waited_s >= (_SEARCH_S if changed else _QUIET_SEARCH_S)
         likeness = self._followed.detected_likeness
         if likeness < _UNSURE or step_likeness < _ABRUPT:
             return waited_s >= _UNSURE_S
-        if self._rivals:
-            return waited_s >= _RIVAL_SCAN_S
+        if self._lookout.due(now):
+            return waited_s >= _UNSURE_S
         if abs(self._followed.face.turn) > 0.9 * PROFILE_TURN and likeness < _STEADY:
             return waited_s >= _TURNED_S
         if self._followed.face.box.distance(self._followed.box) > _TRAVELLED:
             return waited_s >= _TRAVELLED_S
         return waited_s >= (_STEADY_S if likeness > _STEADY else _MOVING_S)
 
-    def _scan_due(self, now: Thumbnail) -> bool:
-        if not self._scanned:
-            return True
-        waited_s = now.seconds_since(self._scanned)
-        if self._rivals:
-            return waited_s >= _RIVAL_SCAN_S
-        return waited_s >= _QUIET_SCAN_S or (
-            waited_s >= _SCAN_S and now.changed_share(self._scanned) > _NEW_CONTENT
-        )
-
     def _detect(self, now: Thumbnail) -> None:
         self._detected = now
         frame, last = now.frame, self._followed
         faces = self._detector.detect_near(frame, last.box) if last else []
         face = _nearest(last, faces)
-        if not face or self._scan_due(now):
-            self._scanned = now
-            faces += self._detector.scan(frame) if face else self._detector.detect(frame)
+        if looked := not face or self._lookout.due(now):
+            faces += self._lookout.scan(now, face.box) if face else self._detector.detect(frame)
             face = face or _nearest(last, faces)
         if not face and last and last.detected_likeness > _STEADY:
-            return  # the detector blinked; the face is plainly still there
+            # The detector blinked; the face is plainly still there.
+            self._lookout.note(now, last.box, faces, looked)
+            return
         clear = (f for f in faces if f.score >= _NEW_FACE_SCORE)
         largest = max(clear, key=lambda f: f.box.side, default=None)
         if not face or (largest and face.box.side < RIVAL_SIZE * largest.box.side):
@@ -140,17 +119,7 @@ class Tracker:
             box = last.box.towards(box, 0.5)  # halves the detector's jitter
         patch = patch_at(frame, box)
         self._followed = _Followed(box, face, patch, patch, 1.0, now)
-        self._note_rivals(now, box, faces)
-
-    def _note_rivals(self, now: Thumbnail, box: Box, faces: list[Face]) -> None:
-        rivals = rivals_of(box, faces)
-        if not rivals and self._scanned is now:
-            then = None if self._rivals else self._chest_seen
-            if not then or now.changed_share(then, now.cells(chest_of(box))) > _NEW_ON_CHEST:
-                self._chest_seen = now
-                rivals = rivals_of(box, held_faces(now.frame, box, self._detector))
-        if rivals:
-            self._rivals = (now, rivals)
+        self._lookout.note(now, box, faces, looked)
 
 
 def _mismatch(box: Box, other: Box) -> float:

@@ -4,6 +4,7 @@ Every choice is made on scores of clips that the scorer had not seen, and each i
 that a few sites are enough to make it.
 """
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -26,7 +27,7 @@ from livegrain.training.views import Views
 from livegrain.voting import VoteRule
 
 _INNER_FOLDS = 5
-_GLANCE_MISSES = 0.02
+_GLANCE_MISSES = 0.01
 # The rest are in log-odds. Texture scores shift from camera to camera by more than they differ
 # between the classes, so they settle close calls and never overrule a clear context score.
 _TEXTURE_LIMITS = (0.25, 0.75)
@@ -75,7 +76,8 @@ def fuse(
         },
     }
     info = replace(texture.info, capture=recipe.capture, rule=rule, provenance=facts)
-    glance, floor = _glance(examples, fitted, trials)
+    glance, glances = _heads(examples, fitted, trials, PART_VALUES)
+    floor = _glance_floor(examples, glances, unseen, rule)
     own = {"weight": head.weight, "bias": head.bias}
     own |= {"glance_weight": glance.weight, "glance_bias": glance.bias, "glance_floor": floor}
     arrays = {f"context.{k}": np.array(value, np.float32, ndmin=1) for k, value in own.items()}
@@ -102,13 +104,19 @@ def _heads(
     return head, unseen
 
 
-def _glance(
-    examples: Mapping[Clip, Views], fitted: Sequence[Clip], trials: Sequence[Fold]
-) -> tuple[Head, float]:
-    """The head on the first layer's part, and the score that nearly no unseen attack reaches."""
-    head, unseen = _heads(examples, fitted, trials, PART_VALUES)
-    attacks = [h.score(examples[clip][SERVED]) for clip, h in unseen.items() if not clip.is_live]
-    return head, float(np.quantile(np.concatenate(attacks), 1 - _GLANCE_MISSES))
+def _glance_floor(
+    examples: Mapping[Clip, Views],
+    glances: Mapping[Clip, Head],
+    unseen: Mapping[Clip, Head],
+    rule: VoteRule,
+) -> float:
+    """A glance that nearly no unseen attack reaches, of those that the whole head rejects."""
+    scores: list[float] = []
+    for clip in (clip for clip in unseen if not clip.is_live):
+        served = examples[clip][SERVED]
+        rejected = rule.context_weight * unseen[clip].score(served) < rule.threshold
+        scores += glances[clip].score(served[rejected]).tolist()
+    return float(np.quantile(scores, 1 - _GLANCE_MISSES)) if scores else math.inf
 
 
 def _with_texture(
