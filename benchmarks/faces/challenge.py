@@ -11,29 +11,30 @@ from benchmarks.faces.corpus import STEP_S, arguments, frames_of, name, one_per_
 from livegrain import challenge
 from livegrain.messages import Wants
 from tests.support.effects import shifted, tilted, wandering
-from tests.support.footage import at, back_and_forth, period_s
+from tests.support.footage import at, back_and_forth, clip, period_s
 from tests.support.watching import detector, face_box, observer, watch
 
 POSES = Wants(poses=True)
 REACTION_S = 0.5
 # Turns are picked out by the detector's six points, which the verifier does not use.
 TURNED, FRONTAL = 0.3, 0.08
+SHORTEST_TURN_S = 0.25
 
 
-def perform(positions, targets, step_s, seed):
-    """Runs one challenge. The player walks along `positions` to the target of each prompt."""
+def perform(positions, targets, seed, pace=1.0):
+    """Runs one challenge, walking `pace` of the `positions` a frame to each prompt's target."""
     running, watching = challenge.draw(random.Random(seed), 0.0), observer()
     sway = wandering(seed)
     here = goal = targets["centre"]
     asked, asked_s, now_s = None, 0.0, 0.0
-    while prompt := running.prompt(now_s := now_s + step_s):
+    while prompt := running.prompt(now_s := now_s + STEP_S):
         if prompt.step != asked:
             asked, asked_s = prompt.step, now_s
         if now_s - asked_s >= REACTION_S:
             goal = targets[prompt.action]
-        here += int(np.sign(goal - here))
+        here += np.clip(goal - here, -pace, pace)
         # A held frame would be a frozen picture, which no real head is.
-        frame = shifted(positions(here), *next(sway))
+        frame = shifted(positions(round(here)), *next(sway))
         poses = watch([at(frame, now_s)], POSES, watching).poses
         running = challenge.advance(running, poses, now_s)
     return running
@@ -44,42 +45,45 @@ def turns_in(frames) -> np.ndarray:
     return np.array([faces[0].turn if faces else np.nan for faces in found])
 
 
-def sweep(turns):
+def sweep(turns, fps):
     """The frames at the ends and middle of the quickest turn from one side to the other."""
     lefts, rights = np.flatnonzero(turns > TURNED), np.flatnonzero(turns < -TURNED)
     if not (len(lefts) and len(rights)):
         return None
     left, right = min(itertools.product(lefts, rights), key=lambda ends: abs(ends[0] - ends[1]))
     low, high = sorted((left, right))
-    onward = np.sign(left - right) * 2
+    onward = np.sign(left - right) * round(fps / 7.5)
     left, right = np.clip((left + onward, right - onward), 0, len(turns) - 1)
     return {"left": left, "right": right, "centre": low + np.nanargmin(abs(turns[low:high]))}
 
 
 def single_turns(frames, turns):
-    """For each turn that lasts four frames, its time and whether three poses show it."""
+    """For each turn, its time and whether the poses show it for as long as the verifier asks."""
     by_time = {pose.at_s: pose.yaw for pose in watch(frames, POSES).poses}
     yaws = np.array([by_time.get(frame.time_s, np.nan) for frame in frames])
     rest = yaws[(abs(turns) < FRONTAL) & ~np.isnan(yaws)]
     sides = (turns > TURNED).astype(int) - (turns < -TURNED)
     for side, group in itertools.groupby(range(len(frames)), sides.__getitem__):
-        if side and len(rest) and len(run := list(group)) >= 4:
+        if side and len(rest) and len(run := list(group)) * STEP_S >= SHORTEST_TURN_S:
             shown = side * (yaws[run] - np.median(rest)) >= challenge.TURN_DEG
-            yield frames[run[0]].time_s, shown.sum() >= 3
+            yield frames[run[0]].time_s, (shown[1:] & shown[:-1]).any()
 
 
 def real_turns(clips, tries):
     passed, reasons, single, people = {}, Counter(), {}, set()
     for each in clips:
         frames = frames_of(each)
-        if not np.any(abs(turns_in(frames[::7])) > TURNED):
+        if not np.any(abs(turns_in(frames[::4])) > TURNED):
             continue
-        turns = np.repeat(turns_in(frames[::2]), 2)[: len(frames)]
-        single |= {f"{name(each)}@{at_s:.1f}": read for at_s, read in single_turns(frames, turns)}
-        if targets := sweep(turns):
+        for at_s, read in single_turns(frames, turns_in(frames)):
+            single[f"{name(each)}@{at_s:.1f}"] = read
+        # A person can stop between two of the frames that are sent, so the player has them all.
+        filmed = clip(each.path)
+        fps = 1 / period_s(filmed)
+        if targets := sweep(turns_in(filmed), fps):
             people.add(name(each))
             for seed in range(tries):
-                ended = perform(frames.__getitem__, targets, period_s(frames), len(passed))
+                ended = perform(filmed.__getitem__, targets, len(passed), fps * STEP_S)
                 passed[f"{name(each)}#{seed}"] = ended.status == "passed"
                 reasons[ended.reason] += 1
     report("single real turns read on the right side", single, False)
@@ -120,7 +124,7 @@ def stills(clips):
             # One that never reads as a turn cannot pass a single step.
             targets = {"left": 19, "centre": 10, "right": 1}
             passed[case] = spans[case] > challenge.CENTRE_DEG and (
-                perform(position, targets, STEP_S, seed).status == "passed"
+                perform(position, targets, seed).status == "passed"
             )
     report("challenges passed by a warped still", passed, True)
     one_side = {case: span >= challenge.TURN_DEG for case, span in spans.items()}

@@ -5,10 +5,10 @@ import math
 import cv2
 import numpy as np
 
-from livegrain.challenge import STEP_S
+from livegrain.challenge import STEP_S, TURN_DEG
 from livegrain.faces.box import Box
 from livegrain.faces.mesh import FaceMesh
-from livegrain.faces.parallax import nose_shift, view_of
+from livegrain.faces.parallax import shows_depth, view_of
 from livegrain.messages import Floats, Pose
 from livegrain.video import Frame
 
@@ -28,16 +28,14 @@ _SIDES = ([234, 93, 127], [454, 323, 356])
 _BATCH_S = 0.12
 _FORGET_S = 0.5
 _UNPROVEN_DEG = 6.0
-_PROOF_SHIFT = 0.025
-# A quick turn can skip the angles at which two views align. No warped photo reads this high.
-_BEYOND_PHOTOS_DEG = 42.0
+_BEYOND_PHOTOS_DEG = 42.0  # no warped photo reads this high
 
 
 class PoseReader:
     """One session's poses, in small batches.
 
     A turn is reported only once its pixels have shown depth, compared with the most frontal view
-    so far. Until then the head is taken to have turned no further than `_UNPROVEN_DEG`.
+    so far. Until then a slight one reads as `_UNPROVEN_DEG`, and a wide one as nothing at all.
     """
 
     def __init__(self, mesh: FaceMesh) -> None:
@@ -56,28 +54,32 @@ class PoseReader:
             self._landmarks, self._batch, self._proven_side = None, [], 0.0
         self._read_s = frame.arrived_s
         self._landmarks = self._mesh.landmarks(frame, box, self._landmarks)
-        if self._landmarks is not None:
-            self._batch.append(Pose(frame.arrived_s, self._proven_yaw(frame, self._landmarks)))
+        yaw = None if self._landmarks is None else self._proven_yaw(frame, self._landmarks)
+        if yaw is not None:
+            self._batch.append(Pose(frame.arrived_s, yaw))
         if not self._batch or frame.arrived_s - self._batch[0].at_s < _BATCH_S:
             return ()
         batch, self._batch = tuple(self._batch), []
         return batch
 
-    def _proven_yaw(self, frame: Frame, landmarks: Floats) -> float:
+    def _proven_yaw(self, frame: Frame, landmarks: Floats) -> float | None:
         yaw, points = yaw_deg(landmarks), landmarks[list(_PLANE), :2]
         if not self._frontal or abs(yaw) < abs(self._frontal[0]):
             self._frontal = (yaw, view_of(frame, points, _PLACES))
         frontal_deg, frontal = self._frontal
-        if abs(yaw - frontal_deg) <= _UNPROVEN_DEG:
+        turn_deg = yaw - frontal_deg
+        if abs(turn_deg) <= _UNPROVEN_DEG:
             self._proven_side = 0.0
             return yaw
-        side = math.copysign(1, yaw - frontal_deg)
+        side = math.copysign(1, turn_deg)
         if side * yaw >= _BEYOND_PHOTOS_DEG:
             self._proven_side = side
         elif side != self._proven_side:
-            shift = nose_shift(frontal, view_of(frame, points, _PLACES))
-            self._proven_side = side if side * shift >= _PROOF_SHIFT else 0.0
-        return yaw if self._proven_side else frontal_deg + side * _UNPROVEN_DEG
+            solid = shows_depth(frontal, view_of(frame, points, _PLACES), turn_deg)
+            self._proven_side = side if solid else 0.0
+        if self._proven_side:
+            return yaw
+        return frontal_deg + side * _UNPROVEN_DEG if abs(turn_deg) < TURN_DEG else None
 
 
 def yaw_deg(landmarks: Floats) -> float:

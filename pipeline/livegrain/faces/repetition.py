@@ -18,6 +18,7 @@ _NEVER_MOVED_S = 1.7
 _SETTLE_S = 0.4  # having just moved, the face need not be checked on every frame
 _MOVED_LEVELS = 4.5
 _MOVED_CELLS = 2
+_NOISE_LEVELS = 4.0  # at most; a greater change in most cells is another picture
 
 
 class Repetition:
@@ -62,4 +63,5 @@ def _movement(luma: Image, earlier: Image) -> float:
     change = luma.astype(np.float32) - earlier
     sizes = np.sort(np.abs(change - cv2.mean(change)[0]), axis=None)
     # Noise is spread evenly, so it raises the median too. A blink or a breath changes a few edges.
-    return float(sizes[-min(_MOVED_CELLS, len(sizes))] - 2 * sizes[len(sizes) // 2])
+    noise = min(sizes[len(sizes) // 2], _NOISE_LEVELS)
+    return float(sizes[-min(_MOVED_CELLS, len(sizes))] - 2 * noise)
