@@ -4,7 +4,10 @@ import argparse
 import contextlib
 import io
 import logging
+import os
+import subprocess
 import sys
+import tempfile
 from importlib import import_module
 from pathlib import Path
 
@@ -36,10 +39,15 @@ ON_REQUEST = {
 
 
 def _arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser = argparse.ArgumentParser(
+        prog="python -m benchmarks", description=__doc__, allow_abbrev=False
+    )
     known = GROUPS | ON_REQUEST
     parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"any of {', '.join(known)}")
     parser.add_argument("--quick", action="store_true", help="shorter and rougher")
+    parser.add_argument(
+        "--avx2", action="store_true", help="hide AVX-512 from every process; needs a C compiler"
+    )
     parser.add_argument(
         "--take",
         type=Path,
@@ -66,8 +74,18 @@ def _arguments() -> argparse.Namespace:
     return args
 
 
+def _again_with_avx2_only() -> int:
+    with tempfile.TemporaryDirectory() as folder:
+        library, source = Path(folder, "avx2_only.so"), Path(__file__).with_name("avx2_only.c")
+        subprocess.run(["cc", "-shared", "-fPIC", "-o", library, source], check=True)
+        command = [each for each in sys.orig_argv if each != "--avx2"]
+        return subprocess.call(command, env=os.environ | {"LD_PRELOAD": str(library)})
+
+
 def main() -> int:
     args = _arguments()
+    if args.avx2:
+        return _again_with_avx2_only()
     use_one_thread()
     from benchmarks.bench import Bench
 

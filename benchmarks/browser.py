@@ -8,7 +8,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from benchmarks.bench import Bench, Stream
+from benchmarks.bench import TAKE_S, Bench
 from benchmarks.table import Row, under
 from tests.support import footage
 from tests.support.browser import chromium, sign_in, start_demo
@@ -34,7 +34,8 @@ def rows(bench: Bench) -> Iterator[Row]:
         sync_playwright() as playwright,
     ):
         for take in bench.takes:
-            camera = footage.write_y4m(Path(folder) / "take.y4m", bench.frames(take, Stream().fps))
+            frames = footage.clip(take, seconds=TAKE_S)
+            camera = footage.write_y4m(Path(folder) / "take.y4m", frames, 30, (640, 480))
             with chromium(playwright, camera) as browser:
                 for _ in range(1 if bench.quick else 3):
                     with browser.new_page() as page:

@@ -60,7 +60,7 @@ def test_the_sender_keeps_to_the_servers_limits_with_a_larger_camera(host, page)
         host.open(page)
     video = reply.value.json()["video"]
     wait_for_sent(page, frameWidth=video["width"], frameHeight=video["height"])
-    assert page.evaluate("[asked.width, asked.frameRate]") == [video["width"], video["fps"]]
+    assert page.evaluate("[asked.width, asked.frameRate]") == [video["width"], 30]  # to preview
     parameters = page.evaluate("peers[0].getSenders()[0].getParameters()")
     assert parameters["degradationPreference"] == "maintain-resolution"
     [encoding] = parameters["encodings"]

@@ -54,9 +54,9 @@ def test_a_real_cue_is_learned_and_trusted():
 
 
 def test_the_glances_floor_comes_from_attacks_that_it_has_not_seen():
-    """With no real cue, memorised attacks would score near -1, and unseen ones score anything."""
+    """With no real cue, memorised attacks score near -1, and rejected unseen ones up to 0."""
     bundle = fuse(TEXTURE, some := tracks(0.0), some[:12], {}, RECIPE)
-    assert bundle.part("context")["glance_floor"] > 0.3
+    assert bundle.part("context")["glance_floor"] == pytest.approx(0, abs=0.2)
 
 
 def test_memorised_clips_do_not_pass_for_accuracy():

@@ -86,6 +86,13 @@ def test_a_turn_to_the_persons_own_left_is_positive(corpus):
         assert [pose.at_s for pose in poses] == sorted({pose.at_s for pose in poses})
 
 
+def test_a_turn_too_quick_for_two_views_to_align_still_counts(corpus):
+    frames = clip(corpus / "s29/live-08.mp4")
+    path = [49] * 4 + [52, 55, 55, 55, 55]  # from the centre to 36 degrees in a quarter of a second
+    poses = watch((at(frames[i], n / 8) for n, i in enumerate(path)), Wants(poses=True)).poses
+    assert poses[-1].yaw < -1.5 * TURN_DEG
+
+
 @pytest.mark.parametrize("shear", [-0.04, 0, 0.04])
 def test_a_tilted_photo_is_not_a_turned_head(still, box, shear):
     steps = [*range(9), *range(9, -10, -1)]

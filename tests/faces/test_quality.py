@@ -134,6 +134,13 @@ def test_stillness_after_a_passing_hand_is_no_loop(corpus):
     assert not watch(during(frames, 5, 6, lambda frame: covered(frame, box))).problems
 
 
+def test_a_person_who_sits_still_after_a_sweeping_hand_is_not_frozen(corpus):
+    frames = clip(corpus / "long/s33-2.mp4", seconds=10, fps=8)
+    box = face_box(frames[40])
+    swept = during(frames, 5, 5.6, lambda frame: covered(frame, box, 4 * (frame.time_s - 5.3)))
+    assert not watch(swept).problems
+
+
 def test_a_rhythmic_movement_is_no_loop(corpus):
     assert not watch(clip(corpus / "long/s33-1.mp4", 8, 14)).problems
 

@@ -17,7 +17,7 @@ pytestmark = pytest.mark.parametrize("codec", ["h264", "vp8"])
 def payloads(codec, width=320, height=240, count=3):
     """Each frame's RTP payloads, the first being a key frame's."""
     packer = {"h264": H264Encoder, "vp8": Vp8Encoder}[codec]()
-    camera = Camera(scenery(count / 15, width=width, height=height), codec, max_pixels=10**8)
+    camera = Camera(scenery(count / 15, width=width, height=height), codec, 15, max_pixels=10**8)
     frames = []
     for chunk in camera.chunks():
         packet = Packet(chunk.data)

@@ -114,7 +114,8 @@ async def test_video_resumes_from_a_requested_key_frame_after_an_outage():
 @pytest.mark.parametrize("codec", ["h264", "vp8"])
 async def test_the_frame_size_can_change_and_turn_upright(codec):
     frames = joined(scenery(0.2), scenery(0.2, width=180, height=322))
-    async with media_server() as server, sending(server, Camera(frames, codec)) as (received, _):
+    camera = Camera(frames, codec, 15)
+    async with media_server() as server, sending(server, camera) as (received, _):
         await until(lambda: len(received.frames) == 6)
     assert [(each.width, each.height) for each in received.frames[2:4]] == [(320, 240), (180, 322)]
 
