@@ -8,7 +8,7 @@ from livegrain.faces.box import Box
 from livegrain.messages import Problem, State
 from livegrain.models.model import load_model
 from livegrain.training.codec import through_codec
-from tests.support.effects import dimmed, noisy, with_photo
+from tests.support.effects import dimmed, noisy, wandering, with_photo
 from tests.support.watching import face_box, watch
 
 # Model-labelled from one frame of each person: brown or darker skin.
@@ -62,7 +62,11 @@ def second_faces(people, model):
             inward = 1 if box.x < frame.width / 2 else -1
             place = Box(box.x + inward * across * box.side, box.y + down * box.side, side)
             room = min(place.x, place.y, frame.width - place.x, frame.height - place.y)
-            return [with_photo(f, source, face, place) for f in frames] if room > side / 2 else None
+            if room <= side / 2:
+                return None
+            # It trembles as in a hand, or the gate for frozen pictures would do all the work.
+            places = (Box(place.x + x, place.y + y, side) for x, y in wandering())
+            return [with_photo(f, source, face, at) for f, at in zip(frames, places, strict=False)]
 
         if footage := shown(1.2, -0.3, 0.4):
             behind[name(each)] = Problem.MULTIPLE_FACES in watch(footage).problems

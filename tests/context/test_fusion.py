@@ -70,7 +70,7 @@ def test_texture_earns_its_say_within_bounds():
         some = tracks(0.0, cue)
         return fuse(TEXTURE, some, some[:12], {}, RECIPE).info.rule.texture_limit
 
-    assert (limit(5.0), limit(-5.0)) == (0.75, 0.25)
+    assert (limit(5.0), limit(-5.0)) == (0.5, 0.2)
 
 
 def test_a_dev_split_is_not_fitted_on():

@@ -22,7 +22,7 @@ def views(faces, live, seed, frame=PORTRAIT, box=FACE):
     return list(draw_views([(frame, box)] * faces, live, SPEC, np.random.default_rng(seed)))
 
 
-@pytest.mark.parametrize(("live", "held"), [(True, 8), (False, 0)])
+@pytest.mark.parametrize(("live", "held"), [(True, 12), (False, 0)])
 def test_only_live_faces_are_turned_into_attacks(live, held):
     kinds = Counter(kind for kind, _ in views(8, live, 0))
     assert (kinds["varied"], kinds["close"], kinds["held"]) == (8, 4, held)

@@ -15,6 +15,7 @@ NEW_CONTENT = 0.03  # the share of the picture that a face worth finding would c
 _HELD_SIZE = 0.25  # smaller than this, a face on the chest is a badge or a printed shirt
 _MIN_SCORE, _HELD_SCORE = 0.65, 0.8
 _LOOK_S, _QUIET_LOOK_S, _RIVAL_LOOK_S = 2.4, 12.0, 0.3
+_FIRST_LOOKS = 5  # at the pace for a rival, these last until a new face could be judged live
 _MEMORY_S = 0.8  # the detector drops a half-hidden face now and then
 _NEW_ON_CHEST = 0.12
 _SUBJECT_WIDTH = 2.2  # in face sides: what the look around the subject's own face covers well
@@ -30,6 +31,11 @@ class Lookout:
         self._looked: Thumbnail | None = None
         self._scanned: tuple[Thumbnail, Box] | None = None
         self._chest_seen: Thumbnail | None = None
+        self._owed = 0
+
+    def new_subject(self) -> None:
+        """One look can miss the half-hidden face of someone who holds up a photo."""
+        self._owed = _FIRST_LOOKS
 
     def rivals(self, now: Thumbnail) -> list[Box]:
         found = self._found
@@ -39,7 +45,7 @@ class Lookout:
         if not self._looked:
             return True
         waited_s = now.seconds_since(self._looked)
-        if self.rivals(now):
+        if self._owed or self.rivals(now):
             return waited_s >= _RIVAL_LOOK_S
         return waited_s >= _QUIET_LOOK_S or (
             waited_s >= _LOOK_S and now.changed_share(self._looked) > NEW_CONTENT
@@ -59,7 +65,7 @@ class Lookout:
         """`looked` says that `faces` come from a search for rivals, not for the subject alone."""
         rivals = rivals_of(subject, faces)
         if looked:
-            self._looked = now
+            self._looked, self._owed = now, max(self._owed - 1, 0)
             then = None if self.rivals(now) else self._chest_seen
             chest = now.cells(_chest_of(subject))
             if not rivals and (not then or now.changed_share(then, chest) > _NEW_ON_CHEST):

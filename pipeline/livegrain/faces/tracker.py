@@ -115,7 +115,9 @@ class Tracker:
             self._followed = None
             return
         box = face.box
-        if last and _mismatch(last.box, box) < 0.3:
+        if not last or _mismatch(last.box, box) >= 1:
+            self._lookout.new_subject()
+        elif _mismatch(last.box, box) < 0.3:
             box = last.box.towards(box, 0.5)  # halves the detector's jitter
         patch = patch_at(frame, box)
         self._followed = _Followed(box, face, patch, patch, 1.0, now)

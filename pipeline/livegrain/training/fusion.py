@@ -30,7 +30,7 @@ _INNER_FOLDS = 5
 _GLANCE_MISSES = 0.01
 # The rest are in log-odds. Texture scores shift from camera to camera by more than they differ
 # between the classes, so they settle close calls and never overrule a clear context score.
-_TEXTURE_LIMITS = (0.25, 0.75)
+_TEXTURE_LIMITS = (0.2, 0.5)
 # `spoof` is an accusation: it takes odds of 20 to 1. Between that and `live` is `pending`.
 _SPOOF_MARGIN = 3.0
 

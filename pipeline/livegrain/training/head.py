@@ -14,7 +14,7 @@ from livegrain.training.tracks import Track
 from livegrain.training.views import Views
 
 SERVED = "served"  # the wide crops that the serving pipeline took, through the codec
-_SHARES = {SERVED: 1.0, "varied": 2.0, "close": 1.0, "held": 0.7}
+_SHARES = {SERVED: 1.0, "varied": 2.0, "close": 1.0, "held": 1.2}
 _PENALTY = 2e-3  # for weights that sum to 1, on embeddings whose mean square length is 1
 _MAX_SERVED = 32  # of one clip; more add memory and little else
 

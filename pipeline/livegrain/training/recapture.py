@@ -37,14 +37,18 @@ def held_up(picture: Image, room: Image, rng: Generator) -> Image:
 
 
 def held_before(picture: Image, holder: Image, rng: Generator) -> Image:
-    """A photo with no border that hides its holder's face, and leaves their body in view."""
-    shown, scene, kind = to_floats(picture), to_floats(holder), rng.random()
-    if kind < 0.5:
+    """A photo with no border that hides all or part of its holder's face, but not their body."""
+    side, kind = len(picture), rng.random()
+    aside = rng.choice((-1, 1)) * rng.uniform(0.15, 0.3) if rng.random() < 0.4 else 0
+    shift = np.c_[np.eye(2), (aside * side, rng.uniform(-0.12, 0.05) * side)]
+    moved = cv2.warpAffine(holder, shift, (side, side), borderMode=cv2.BORDER_REPLICATE)
+    shown, scene = to_floats(picture), to_floats(np.asarray(moved))
+    if kind < 0.3:
         surface = _paper(shown, rng)
     else:
-        surface = _screen(shown, scene, rng) if kind < 0.7 else to_floats(relit(picture, rng))
-    across, down = rng.uniform(0.16, 0.28), rng.uniform(0.1, 0.24)
-    return _overlaid(scene, surface, _corners(len(picture), across, down, across, down, rng))
+        surface = _screen(shown, scene, rng) if kind < 0.45 else to_floats(relit(picture, rng))
+    across, down = rng.uniform(0.18, 0.32), rng.uniform(0.13, 0.3)
+    return _overlaid(scene, surface, _corners(side, across, down, across, down, rng))
 
 
 def _overlaid(scene: NDArray[Any], surface: NDArray[Any], corners: NDArray[Any]) -> Image:

@@ -96,7 +96,7 @@ def _sample(frames: Iterable[Frame], rng: Generator) -> list[Frame]:
 def draw_views(
     faces: Sequence[tuple[Frame, Box]], live: bool, spec: ContextSpec, rng: Generator
 ) -> Iterator[tuple[str, Image]]:
-    """A `varied` view of every face, a `close` one of every other, and if live a `held` one.
+    """A `varied` view of every face, a `close` one of every other, and if live `held` ones.
 
     A close view cuts the bezel away from most attacks, so the head must look at the face too.
     """
@@ -108,10 +108,11 @@ def draw_views(
         yield "varied", from_another_camera(crop(0.75, 1.3), rng)
         if number % 2 == 0:
             yield "close", from_another_camera(crop(0.45, 0.7), rng)
-        if live and number % 2 == 0:
-            holder = box._replace(y=box.y - rng.uniform(-0.1, 0.5) * box.side)
-            yield "held", held_before(crop(0.75, 1.3), crop(0.6, 1.4, box=holder), rng)
-        elif live:
+        if not live:
+            continue
+        holder = crop(0.7, 1.3, *faces[rng.integers(len(faces))])
+        yield "held", from_another_camera(held_before(crop(0.8, 1.2), holder, rng), rng)
+        if number % 2:
             yield "held", held_up(crop(0.75, 1.3), _corner(frame, spec.size_px, rng), rng)
 
 
