@@ -30,8 +30,8 @@ spec:
             - {containerPort: 40002, hostPort: 40002, protocol: UDP}
             - {containerPort: 40003, hostPort: 40003, protocol: UDP}
           resources:
-            requests: {cpu: "4", memory: 3Gi}
-            limits: {cpu: "6", memory: 3Gi}
+            requests: {cpu: "4", memory: 4Gi}
+            limits: {cpu: "6", memory: 4Gi}
           lifecycle:
             # Proxies take a moment to learn that a pod is leaving.
             preStop: {exec: {command: [sleep, "5"]}}

@@ -63,7 +63,7 @@ class Settings(BaseSettings):
     ice_urls: Annotated[tuple[_IceUrl, ...], NoDecode, BeforeValidator(_split)] = ()
     turn_secret: SecretStr | None = None
 
-    max_sessions: int = Field(20, ge=1)
+    max_sessions: int = Field(50, ge=1)
     max_requests_per_s: int = Field(1000, ge=1)
     max_failures: int = Field(5, ge=1)
     token_ttl_s: float = Field(300, gt=0, le=3600)
