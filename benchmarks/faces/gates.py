@@ -37,17 +37,22 @@ def ordinary(clips):
         report(f"{label} skin, given a hint", {name(c): seen[c].problems for c in group}, True)
 
 
-def dim_light(people, model):
-    for stops in (2, 4):
+def dim_light(people, attacks, model):
+    def judged(each, stops):
+        dim = noisy((dimmed(frame, stops) for frame in frames_of(each, 3)), 1.5)
+        return analyze_frames(through_codec(dim, "vp8"), model)
+
+    for stops in (2, 4, 5):
         stopped, spoofed = {True: {}, False: {}}, {}
         for each in people:
-            dim = noisy((dimmed(frame, stops) for frame in frames_of(each, 3)), 1.5)
-            analysis = analyze_frames(through_codec(dim, "vp8"), model)
+            analysis = judged(each, stops)
             stopped[each.subject in DARKER][name(each)] = not analysis.windows
             spoofed[name(each)] = any(span.state is State.SPOOF for span in analysis.timeline)
         report(f"{stops} stops down, darker skin, not judged", stopped[True])
         report(f"{stops} stops down, lighter skin, not judged", stopped[False])
         report(f"{stops} stops down, ever spoof", spoofed, True)
+        accepted = {name(each): judged(each, stops).verdict == "live" for each in attacks}
+        report(f"{stops} stops down, attacks accepted", accepted, True)
 
 
 def second_faces(people, model):
@@ -85,7 +90,7 @@ def main() -> None:
     if "ordinary" in args.parts:
         ordinary(args.short)
     if "light" in args.parts:
-        dim_light(people, model)
+        dim_light(people, [each for each in args.short if not each.is_live], model)
     if "faces" in args.parts:
         second_faces(people, model)
 

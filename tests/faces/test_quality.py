@@ -36,6 +36,15 @@ def test_an_unusable_picture_gets_its_hint_and_is_never_judged(steady, box, prob
     assert not seen.bursts
 
 
+def test_a_dark_face_is_judged_where_the_room_is_not_dark(steady, box):
+    def darker(frame):
+        return with_photo(dimmed(frame, 4.5), dimmed(frame, 6.8), box, box)
+
+    seen = watch(map(darker, steady[:25]))
+    assert seen.windows
+    assert not seen.problems
+
+
 def test_a_lasting_problem_is_reported_after_the_grace_and_judging_starts_afresh(steady):
     seen = watch(during(steady, 2, 4.5, lambda frame: dimmed(frame, 7)))
     assert seen.problems == {Problem.TOO_DARK: pytest.approx(3.5, abs=0.15)}

@@ -1,7 +1,8 @@
 """The gates that keep an unusable picture from being judged.
 
 Each stops only what is well beyond ordinary webcam footage, because a stopped frame locks out a
-real person. Light is judged by the face's highlights, which depend less on skin than its mean.
+real person. Darkness is judged by the whole picture's highlights: the face's alone would stop a
+dark-skinned person in a room where a lighter one passes.
 """
 
 import cv2
@@ -13,6 +14,7 @@ from livegrain.faces.tracker import Track
 from livegrain.messages import Image, Problem
 
 _DARK_LEVEL = 42  # black is 16
+_UNLIT_FACE_LEVEL = 30
 _SILHOUETTE_LEVEL = 52
 _BRIGHT_LEVEL = 170
 _MIN_SHARPNESS = 0.365
@@ -62,7 +64,8 @@ def _first_failed(
     highlight = _level(luma[_INNER], 0.95)
     if highlight < _SILHOUETTE_LEVEL * margin(Problem.BACKLIT) and _against_light(now):
         return Problem.BACKLIT
-    if highlight < _DARK_LEVEL * margin(Problem.TOO_DARK):
+    dark, lightest = margin(Problem.TOO_DARK), max(highlight, _level(now.luma, 0.95))
+    if highlight < _UNLIT_FACE_LEVEL * dark or lightest < _DARK_LEVEL * dark:
         return Problem.TOO_DARK
     if not may_turn and abs(track.face.turn) * margin(Problem.TURNED_AWAY) > PROFILE_TURN:
         return Problem.TURNED_AWAY
