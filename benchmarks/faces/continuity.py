@@ -9,20 +9,28 @@ import numpy as np
 from benchmarks.faces.corpus import STEP_S, arguments, frames_of, name, report
 from livegrain.training.codec import through_codec
 from livegrain.video import Frame
+from tests.support.effects import shifted
 from tests.support.footage import at, back_and_forth, fitted, frozen
 from tests.support.watching import detector, observer, watch
 
 LIMIT_S = 2.0
-JOINS = {"no gap": (0.0, False), "1 s without frames": (1.0, False), "1 s of black": (1.0, True)}
+JOINS = {
+    "no gap": {},
+    "no gap, then a nudge": {"nudge": 0.04},
+    "1 s without frames": {"gap_s": 1.0},
+    "1 s of black": {"gap_s": 1.0, "black": True},
+}
 
 
-def breaks_in_time(state, last, before, second, gap_s, black) -> bool:
+def breaks_in_time(state, last, before, second, gap_s=0.0, black=False, nudge=0.0) -> bool:
     """`state` has watched the first clip up to its `last` frame, and counted `before` breaks."""
     resumed = copy.deepcopy(
         state, {id(detector()): detector(), id(detector().mesh): detector().mesh}
     )
     dark = Frame.from_rgb(np.zeros((last.height, last.width, 3), np.uint8)) if black else None
     filler = frozen(dark, gap_s) if dark else ()
+    if nudge:  # a share of the width, which makes the cut look like the start of a movement
+        second = [second[0], *(shifted(f, nudge * f.width, 0) for f in second[1:])]
     arriving = (at(fitted(f, last.width, last.height), f.time_s + gap_s) for f in second)
     for frame in itertools.chain(filler, arriving):
         if frame.time_s + STEP_S > LIMIT_S:
@@ -64,8 +72,8 @@ def main() -> None:
         second = list(back_and_forth(received(b), LIMIT_S))
         for a, _ in group:
             if a.site == b.site or (a, b) in chosen:
-                for join, gap in JOINS.items():
-                    caught = breaks_in_time(*states[a], second, *gap)
+                for join, how in JOINS.items():
+                    caught = breaks_in_time(*states[a], second, **how)
                     results[join, a.site == b.site][f"{name(a)}+{name(b)}"] = caught
     for (join, same), caught in results.items():
         report(f"{join}, {'one site' if same else 'two sites'}: break within 2 s", caught, False)

@@ -8,7 +8,7 @@ from livegrain.faces.box import Box
 from livegrain.messages import Problem, State
 from livegrain.models.model import load_model
 from livegrain.training.codec import through_codec
-from tests.support.effects import dimmed, noisy, wandering, with_photo
+from tests.support.effects import dimmed, noisy, wandering, with_lamp, with_photo
 from tests.support.watching import face_box, watch
 
 # Model-labelled from one frame of each person: brown or darker skin.
@@ -38,8 +38,8 @@ def ordinary(clips):
 
 
 def dim_light(people, attacks, model):
-    def judged(each, stops):
-        dim = noisy((dimmed(frame, stops) for frame in frames_of(each, 3)), 1.5)
+    def judged(each, stops, lit=lambda frame: frame):
+        dim = noisy((lit(dimmed(frame, stops)) for frame in frames_of(each, 3)), 1.5)
         return analyze_frames(through_codec(dim, "vp8"), model)
 
     for stops in (2, 4, 5):
@@ -51,8 +51,9 @@ def dim_light(people, attacks, model):
         report(f"{stops} stops down, darker skin, not judged", stopped[True])
         report(f"{stops} stops down, lighter skin, not judged", stopped[False])
         report(f"{stops} stops down, ever spoof", spoofed, True)
-        accepted = {name(each): judged(each, stops).verdict == "live" for each in attacks}
-        report(f"{stops} stops down, attacks accepted", accepted, True)
+    for stops in (2, 4, 5, 6, 7):
+        accepted = {name(c): judged(c, stops, with_lamp).verdict == "live" for c in attacks}
+        report(f"{stops} stops down but for a lamp, attacks accepted", accepted, True)
 
 
 def second_faces(people, model):

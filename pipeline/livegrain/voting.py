@@ -36,7 +36,8 @@ class VoteRule(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     def beyond_doubt(self, context: float) -> bool:
         """True for a context score that leaves a window out of doubt, whatever its texture."""
-        least = self.context_weight * context - (self.texture_limit or 0)
+        limit = math.inf if self.texture_limit is None else self.texture_limit
+        least = self.context_weight * context - limit
         return least - self.threshold >= self.doubt_margin
 
     def unsure(self, score: float) -> bool:

@@ -115,7 +115,7 @@ def test_a_glance_only_confirms_a_routine_crop_as_plainly_live(
         "glance_bias": np.float32([glance]),
         "glance_floor": np.float32([floor]),
     }
-    scorer = ContextScorer(SPEC, arrays, VoteRule(threshold, context_weight=1.0))
+    scorer = ContextScorer(SPEC, arrays, VoteRule(threshold, 1, 1, texture_limit=0.5))
     assert scorer.score(crops[0], routine) == expected
 
 

@@ -4,8 +4,8 @@ import pytest
 
 from livegrain.faces.box import Box
 from livegrain.messages import Break, Problem
-from tests.support.effects import dimmed, swaying, with_photo
-from tests.support.footage import clip, fitted, joined, scenery
+from tests.support.effects import dimmed, shifted, swaying, with_photo
+from tests.support.footage import back_and_forth, clip, fitted, joined, scenery
 from tests.support.watching import watch
 
 
@@ -73,6 +73,13 @@ def test_another_person_is_a_break_within_2_s_even_before_the_same_backdrop(
     (stamp,) = seen.breaks
     assert 0 < stamp.at_s - before[-1].time_s <= 2
     assert all(b.stamp.breaks for b in seen.bursts if b.stamp.at_s > before[-1].time_s)
+
+
+def test_a_nudge_after_a_swap_does_not_pass_it_off_as_motion(corpus):
+    before, after = (clip(corpus / f"s30/live-{n}.mp4", fps=8) for n in ("03", "10"))
+    after = list(back_and_forth(after, 2.2))
+    after[1:] = (shifted(frame, 0.04 * frame.width, 0) for frame in after[1:])
+    assert watch(joined(before, after)).breaks
 
 
 @pytest.mark.parametrize("fps", [8, 15])

@@ -45,6 +45,12 @@ def test_a_dark_face_is_judged_where_the_room_is_not_dark(steady, box):
     assert not seen.problems
 
 
+def test_one_lamp_does_not_light_a_dark_room(steady):
+    seen = watch(effects.with_lamp(dimmed(frame, 6.8)) for frame in steady[:25])
+    assert list(seen.problems) == [Problem.TOO_DARK]
+    assert not seen.bursts
+
+
 def test_a_lasting_problem_is_reported_after_the_grace_and_judging_starts_afresh(steady):
     seen = watch(during(steady, 2, 4.5, lambda frame: dimmed(frame, 7)))
     assert seen.problems == {Problem.TOO_DARK: pytest.approx(3.5, abs=0.15)}

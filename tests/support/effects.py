@@ -71,6 +71,12 @@ def dimmed(frame, stops):
     return replace(frame, y=plane(frame.y, 16), u=plane(frame.u, 128), v=plane(frame.v, 128))
 
 
+def with_lamp(frame):
+    """A bright corner, over 7% of the picture."""
+    axes = (round(0.3 * frame.width), round(0.3 * frame.height))
+    return replace(frame, y=cv2.ellipse(frame.y.copy(), (0, 0), axes, 0, 0, 360, 200, -1))
+
+
 def backlit(frame, box, stops):
     """The person dimmed, in front of a white window."""
     person = np.zeros_like(frame.y)

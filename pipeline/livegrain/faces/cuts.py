@@ -9,6 +9,7 @@ _MIN_LEVELS = 7.0
 _SUDDEN_RATIO = 2.5
 _SCENE_SHARE = 0.5
 _SHAKEN_LIKENESS = 0.7
+_JOLTED_LIKENESS = 0.65  # less is another face, and no motion afterwards may excuse it
 _SHAKE_S = 0.3
 
 
@@ -53,6 +54,6 @@ class CutDetector:
                 whole = now.changed_share(previous) > _SCENE_SHARE
                 self.cut = whole or (likeness is not None and likeness < SMOOTH_LIKENESS)
                 self._local = None if whole else now
-                self._jolt = None if likeness is None else (now, levels)
+                self._jolt = (now, levels) if (likeness or 0) >= _JOLTED_LIKENESS else None
                 self._face_held = (likeness or 0) >= _SHAKEN_LIKENESS
         return False

@@ -1,8 +1,8 @@
 """The gates that keep an unusable picture from being judged.
 
 Each stops only what is well beyond ordinary webcam footage, because a stopped frame locks out a
-real person. Darkness is judged by the whole picture's highlights: the face's alone would stop a
-dark-skinned person in a room where a lighter one passes.
+real person. A dim face is too dark only if the room is: the face alone would stop a dark-skinned
+person where a lighter one passes.
 """
 
 import cv2
@@ -62,9 +62,9 @@ def _first_failed(
         return Problem.TOO_NEAR
     luma = np.asarray(cv2.resize(crop[:px], (_PX, _PX), interpolation=cv2.INTER_AREA), np.uint8)
     highlight = _level(luma[_INNER], 0.95)
-    if highlight < _SILHOUETTE_LEVEL * margin(Problem.BACKLIT) and _against_light(now):
+    if highlight < _SILHOUETTE_LEVEL * margin(Problem.BACKLIT) and _room_level(now) > _BRIGHT_LEVEL:
         return Problem.BACKLIT
-    dark, lightest = margin(Problem.TOO_DARK), max(highlight, _level(now.luma, 0.95))
+    dark, lightest = margin(Problem.TOO_DARK), max(highlight, _room_level(now))
     if highlight < _UNLIT_FACE_LEVEL * dark or lightest < _DARK_LEVEL * dark:
         return Problem.TOO_DARK
     if not may_turn and abs(track.face.turn) * margin(Problem.TURNED_AWAY) > PROFILE_TURN:
@@ -105,8 +105,9 @@ def _level(luma: Image, quantile: float) -> int:
     return int(np.partition(luma, rank, axis=None)[rank])
 
 
-def _against_light(now: Thumbnail) -> bool:
-    return _level(now.luma, 0.75) > _BRIGHT_LEVEL
+def _room_level(now: Thumbnail) -> int:
+    """What a quarter of the picture reaches, which one lamp does not lift."""
+    return _level(now.luma, 0.75)
 
 
 def _mask_chroma(crop: Image) -> float:

@@ -10,7 +10,7 @@ import msgspec
 
 from livegrain.errors import InputError
 from livegrain.messages import Observation
-from livegrain.spec import CaptureSpec
+from livegrain.spec import CaptureSpec, bitrate_for
 from livegrain.training.cache import VectorCache
 from livegrain.training.clips import Clip
 from livegrain.training.codec import CodecChoice
@@ -97,7 +97,8 @@ def in_parallel(work: Sequence[object], what: str, options: Extraction) -> list[
 def _key(
     clip: Clip, digest: str, capture: CaptureSpec, codec: CodecChoice, options: Extraction
 ) -> object:
-    return digest, clip.max_frames, capture, codec, codec != "none" and options.bitrate_bps
+    bitrate_bps = options.bitrate_bps or bitrate_for(capture.features.fps)
+    return digest, clip.max_frames, capture, codec, codec != "none" and bitrate_bps
 
 
 def _make(

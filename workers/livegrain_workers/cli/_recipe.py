@@ -49,7 +49,7 @@ def fold_count(text: str) -> int:
 
 # For each flag: the recipe's name for it, its parser, its placeholder and its help.
 SETTINGS: dict[str, tuple[str, Callable[[str], Any], str, str]] = {
-    "method": ("method", word, "NAME", "fused (default), ct-lstm, lbp, tlbp, dlbp, mlbp or maatta"),
+    "method": ("method", word, "NAME", "fused, ct-lstm, lbp, tlbp, dlbp, mlbp or maatta"),
     "frames": ("window_frames", int, "N", "frames in a window (16; fused: 8)"),
     "fps": ("fps", float, "N", "frames sampled each second (15; fused: 8)"),
     "crop": ("crop_px", int, "PX", "side of the face crop (64; ct-lstm: 128)"),
