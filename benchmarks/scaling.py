@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from benchmarks.bench import Bench
 from benchmarks.table import Row, at_least
 from livegrain.broker import open_broker
+from livegrain.errors import UnavailableError
 from livegrain.faces.detector import FaceDetector
 from livegrain.faces.observer import Observer
 from livegrain.features.frame import burst_features
@@ -21,11 +22,12 @@ from livegrain.session import Connect, Session
 from livegrain_workers.settings import Settings
 from livegrain_workers.store import Store, new_session_id
 from livegrain_workers.streams import BurstStream
+from tests.support.metrics import samples, total
 from tests.support.redis import RedisServer, redis_server
 from tests.support.server import Process, workers
 
 # Workers drop bursts over 3 s old, and one worker takes longer than that over these.
-BURSTS = {"lbp": 3000, "inference": 400}
+BURSTS = {"lbp": 6000, "inference": 560}
 DATED_AHEAD_S = 5.0
 SESSIONS = 40
 
@@ -54,13 +56,8 @@ async def _fill(url: str, role: str, bundle: Bundle, bursts: Sequence[Burst]) ->
             await stream.send(replace(burst, stamp=stamp, index=index, context_index=0))
 
 
-def _finished(running: Sequence[Process]) -> tuple[int, int]:
-    """How many bursts the workers have scored, and how many they dropped as late."""
-    lines = [line for each in running for line in each.api.get("/metrics").text.splitlines()]
-    return tuple(
-        int(sum(float(line.split()[-1]) for line in lines if line.startswith(name)))
-        for name in ("livegrain_bursts_total{", "livegrain_dropped_bursts_total{")
-    )
+def _dropped(running: Sequence[Process]) -> float:
+    return sum(total(samples(each), "livegrain_dropped_bursts_total") for each in running)
 
 
 def _unread(redis: RedisServer, key: bytes) -> int:
@@ -74,23 +71,24 @@ def _rate(
     bundle: Bundle,
     bursts: Sequence[Burst],
 ) -> float:
-    """Bursts a second, from when the paused workers resume."""
-    before = _finished(running)
+    """Bursts a second while the stream has a backlog, so that waking up is not counted."""
     for each in running:
         each.process.send_signal(signal.SIGSTOP)
     uvloop.run(_fill(redis.url, role, bundle, bursts))
     (key,) = redis.client.scan_iter("*crops*" if role == "lbp" else "*vectors*")
     redis.client.expire(key, 60)
-    started_s = time.perf_counter()
     for each in running:
         each.process.send_signal(signal.SIGCONT)
-    while _unread(redis, key):
-        time.sleep(0.02)
-    while sum(after := _finished(running)) < sum(before) + BURSTS[role]:
-        if time.perf_counter() > started_s + 10:
-            break
-        time.sleep(0.005)
-    return (after[0] - before[0]) / (time.perf_counter() - started_s)
+    backlogs = []
+    while unread := _unread(redis, key):
+        if unread < 0.9 * BURSTS[role]:
+            backlogs.append((time.perf_counter(), unread))
+        time.sleep(0.05)
+    time.sleep(0.5)  # for the batches in hand
+    if _dropped(running):
+        raise UnavailableError("bursts were dropped as late: is the machine busy?")
+    (first_s, first), *_, (last_s, last) = backlogs
+    return (first - last) / (last_s - first_s)
 
 
 def rows(bench: Bench) -> Iterator[Row]:

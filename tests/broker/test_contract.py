@@ -23,8 +23,8 @@ async def broker(request):
 
 
 async def test_a_stream_keeps_order_and_gives_each_entry_once(broker):
-    for entry in (b"a", b"b", b"c"):
-        await broker.append("s", entry)
+    await broker.append("s", b"a", b"b")
+    await broker.append("s", b"c")
     assert await broker.read("s", 2, 0.01) == [b"a", b"b"]
     assert await broker.read("other", 2, 0.01) == []
     assert await broker.read("s", 2, 0.01) == [b"c"]

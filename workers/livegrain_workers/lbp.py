@@ -20,6 +20,6 @@ class LbpWorker:
         compile_kernels(spec)  # now, and not during somebody's first burst
 
     async def handle(self, bursts: list[Burst]) -> None:
-        for burst in bursts:
-            vectors = burst_features(burst.frames, self._spec)
-            await self._vectors.send(replace(burst, frames=vectors))
+        await self._vectors.send(
+            *(replace(burst, frames=burst_features(burst.frames, self._spec)) for burst in bursts)
+        )

@@ -1,6 +1,7 @@
 """The two streams of bursts, crops and then vectors, and the loop that consumes one."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Literal
@@ -35,8 +36,12 @@ class BurstStream:
         fingerprint = bundle.info.capture.fingerprint
         self._shards = Shards(f"{content}:v{WIRE_VERSION}:{fingerprint}:{bundle.version}", shards)
 
-    async def send(self, burst: Burst) -> None:
-        await self._broker.append(self._shards.of(burst.stamp.session), encode(burst))
+    async def send(self, *bursts: Burst) -> None:
+        payloads: defaultdict[str, list[bytes]] = defaultdict(list)
+        for burst in bursts:
+            payloads[self._shards.of(burst.stamp.session)].append(encode(burst))
+        for name, own in payloads.items():
+            await self._broker.append(name, *own)
 
     def consume(self, loops: Loops, duty: Duty, handle: Handler) -> None:
         for name in self._shards.names:

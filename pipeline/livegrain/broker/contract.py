@@ -21,7 +21,7 @@ class Broker(Protocol):
     def clock(self) -> float:
         """Unix seconds, on the one clock that every worker of this broker shares."""
 
-    async def append(self, stream: str, payload: bytes) -> None: ...
+    async def append(self, stream: str, *payloads: bytes) -> None: ...
 
     async def read(self, stream: str, count: int, block_s: float) -> list[bytes]:
         """Up to `count` entries, oldest first. Each goes to one reader and is never sent again."""

@@ -49,9 +49,9 @@ class MemoryBroker:
     def clock(self) -> float:
         return time.time()
 
-    async def append(self, stream: str, payload: bytes) -> None:
+    async def append(self, stream: str, *payloads: bytes) -> None:
         queue = self._streams[stream]
-        queue.entries.append((self.clock(), payload))
+        queue.entries.extend((self.clock(), payload) for payload in payloads)
         queue.filled.set()
 
     async def read(self, stream: str, count: int, block_s: float) -> list[bytes]:

@@ -141,17 +141,22 @@ class RedisBroker:
         assert self._offset_s is not None, "the broker has not been started"
         return time.monotonic() + self._offset_s
 
-    async def append(self, stream: str, payload: bytes) -> None:
+    async def append(self, stream: str, *payloads: bytes) -> None:
         key = _spread_key(stream)
         for _ in range(2):
             oldest_ms = _ms(self.clock() - STREAM_MAX_AGE_S)
             pipe = self._redis.pipeline(transaction=False)
             # Only the script creates a stream, so that none is ever without a lifetime.
-            pipe.xadd(key, {"m": payload}, nomkstream=True, minid=oldest_ms, approximate=False)
+            for payload in payloads:
+                pipe.xadd(key, {"m": payload}, nomkstream=True, minid=oldest_ms, approximate=False)
             pipe.pexpire(key, _ms(STREAM_MAX_AGE_S))
             with self._reaching():
-                if (await pipe.execute())[0]:
-                    return
+                ids = await pipe.execute()
+            payloads = tuple(
+                payload for payload, id_ in zip(payloads, ids, strict=False) if not id_
+            )
+            if not payloads:
+                return
             await self._create(key)
 
     async def read(self, stream: str, count: int, block_s: float) -> list[bytes]:
