@@ -79,7 +79,9 @@ def _again_with_avx2_only() -> int:
         library, source = Path(folder, "avx2_only.so"), Path(__file__).with_name("avx2_only.c")
         subprocess.run(["cc", "-shared", "-fPIC", "-o", library, source], check=True)
         command = [each for each in sys.orig_argv if each != "--avx2"]
-        return subprocess.call(command, env=os.environ | {"LD_PRELOAD": str(library)})
+        # The C library has chosen its routines before anything is preloaded.
+        hidden = {"LD_PRELOAD": str(library), "GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX512VL"}
+        return subprocess.call(command, env=os.environ | hidden)
 
 
 def main() -> int:
