@@ -14,9 +14,9 @@ Descriptor = Literal["colour-texture", "lbp", "tlbp", "dlbp", "mlbp", "maatta"]
 SERVING_FPS = 8.0  # the default model's. A session's cost is mostly a cost for each frame.
 
 
-def bitrate_for(fps: float) -> int:
+def bitrate_for(fps: float, chosen_bps: int | None = None) -> int:
     """The bit/s that a 640x480 camera is asked for, and that a model is trained through."""
-    return round(50_000 * min(max(fps, 2), 15))
+    return chosen_bps or round(50_000 * min(max(fps, 2), 15))
 
 
 class FeatureSpec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

@@ -46,10 +46,12 @@ def shows_depth(before: Floats, after: Floats, turn_deg: float) -> bool:
         return False
     if correlation > _FOUND and side * _nose_shift(before, aligned, 12)[0] >= _PROOF_SHIFT:
         return True
+    if abs(turn_deg) < _WIDE_DEG:
+        return False
     # A quick turn skips the angles at which two views align. The eyes and mouth are still near
     # their places, and by then the nose has moved much further than that leaves in doubt.
     shift, likeness = _nose_shift(before, after, 20)
-    return abs(turn_deg) >= _WIDE_DEG and likeness > _FOUND and side * shift >= _WIDE_SHIFT
+    return likeness > _FOUND and side * shift >= _WIDE_SHIFT
 
 
 def _aligned(before: Floats, after: Floats) -> tuple[float, Floats]:

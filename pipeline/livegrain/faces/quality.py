@@ -64,8 +64,8 @@ def _first_failed(
     highlight = _level(luma[_INNER], 0.95)
     if highlight < _SILHOUETTE_LEVEL * margin(Problem.BACKLIT) and _room_level(now) > _BRIGHT_LEVEL:
         return Problem.BACKLIT
-    dark, lightest = margin(Problem.TOO_DARK), max(highlight, _room_level(now))
-    if highlight < _UNLIT_FACE_LEVEL * dark or lightest < _DARK_LEVEL * dark:
+    unlit, dark = (level * margin(Problem.TOO_DARK) for level in (_UNLIT_FACE_LEVEL, _DARK_LEVEL))
+    if highlight < unlit or (highlight < dark and _room_level(now) < dark):
         return Problem.TOO_DARK
     if not may_turn and abs(track.face.turn) * margin(Problem.TURNED_AWAY) > PROFILE_TURN:
         return Problem.TURNED_AWAY

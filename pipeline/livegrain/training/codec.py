@@ -90,9 +90,7 @@ def camera_encoder(
     codec: Codec, width: int, height: int, fps: float, bitrate_bps: int | None
 ) -> av.VideoCodecContext:
     name, options = _ENCODERS[codec]
-    rate_bps = max(
-        10_000, round((bitrate_bps or bitrate_for(fps)) * width * height / _SERVING_PIXELS)
-    )
+    rate_bps = max(10_000, round(bitrate_for(fps, bitrate_bps) * width * height / _SERVING_PIXELS))
     encoder = cast(av.VideoCodecContext, av.CodecContext.create(name, "w"))
     encoder.width, encoder.height, encoder.pix_fmt = width, height, "yuv420p"
     encoder.framerate = Fraction(fps).limit_denominator(1001)

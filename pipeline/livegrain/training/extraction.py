@@ -97,7 +97,7 @@ def in_parallel(work: Sequence[object], what: str, options: Extraction) -> list[
 def _key(
     clip: Clip, digest: str, capture: CaptureSpec, codec: CodecChoice, options: Extraction
 ) -> object:
-    bitrate_bps = options.bitrate_bps or bitrate_for(capture.features.fps)
+    bitrate_bps = bitrate_for(capture.features.fps, options.bitrate_bps)
     return digest, clip.max_frames, capture, codec, codec != "none" and bitrate_bps
 
 

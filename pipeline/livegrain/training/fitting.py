@@ -137,7 +137,7 @@ def provenance(
         "livegrain": version("livegrain"),
         "settings": recipe.settings,
         "codecs": list(options.codecs),
-        "bitrate_bps": options.bitrate_bps or bitrate_for(recipe.features.fps),
+        "bitrate_bps": bitrate_for(recipe.features.fps, options.bitrate_bps),
         "train": described(train),
         "dev": described(dev),
         "left_out_clips": len({track.clip for track in tracks} - used),

@@ -59,7 +59,7 @@ class IngestWorker:
             udp_port=settings.udp_port,
             announced_address=settings.announced_address,
             fps=fps,
-            bitrate_bps=settings.bitrate_bps or bitrate_for(fps),
+            bitrate_bps=bitrate_for(fps, settings.bitrate_bps),
         )
         self.media = MediaServer(self.config, store.broker.clock)
         self.pulse = Pulse(store.broker)
