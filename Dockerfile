@@ -23,8 +23,8 @@ ENV PATH=/opt/livegrain/bin:$PATH HF_HOME=/opt/models
 ARG PREPARE=
 # This also writes the bytecode of what a server imports, and proves that it all loads.
 RUN livegrain prepare ${PREPARE} \
-    && python -c "import livegrain_workers.node, livegrain_workers.api.app" \
-    && python -c "from livegrain.faces.detector import FaceDetector; FaceDetector()"
+    && python -c "import livegrain_workers.process.node, livegrain_workers.api.app" \
+    && python -c "from livegrain.faces.detect.detector import FaceDetector; FaceDetector()"
 # A container downloads nothing, and writes only to /tmp.
 ENV HF_HUB_OFFLINE=1 HOME=/tmp LIVEGRAIN_HOST=0.0.0.0 LIVEGRAIN_UDP_PORT=40000
 USER 10001:10001

@@ -10,10 +10,10 @@ from pathlib import Path
 import psutil
 
 from livegrain.spec import SERVING_FPS, bitrate_for
-from livegrain.training.codec import Codec
 from livegrain.video import Frame
+from livegrain.video.codec import Codec
 from livegrain_workers.player.feed import Recording
-from tests.support.footage import clip, fitted, timed
+from testbed.footage import clip, fitted, timed
 
 TAKE_S = 8  # forwards and back is then too long for the gate that catches looped video
 CORES = sorted(os.sched_getaffinity(0))

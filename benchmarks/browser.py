@@ -10,9 +10,9 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks.bench import TAKE_S, Bench
 from benchmarks.table import Row, under
-from tests.support import footage
-from tests.support.browser import chromium, sign_in, start_demo
-from tests.support.server import serve
+from testbed import footage
+from testbed.browser import chromium, sign_in, start_demo
+from testbed.server import serve
 
 TARGET_S = 3.0
 STOPWATCH = """

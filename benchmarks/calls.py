@@ -9,7 +9,7 @@ import httpx
 from benchmarks.bench import Bench
 from benchmarks.systems import product
 from benchmarks.table import Row
-from tests.support.server import Process
+from testbed.server import Process
 
 SIZES = (100, 1000)
 

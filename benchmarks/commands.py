@@ -13,8 +13,8 @@ import av
 
 from benchmarks.bench import TAKE_S, Bench
 from benchmarks.table import Row, at_most, under
-from tests.support.footage import back_and_forth, write_video
-from tests.support.server import COMMAND, environment, serve
+from testbed.footage import back_and_forth, write_video
+from testbed.server import COMMAND, environment, serve
 
 DECODE = """
 import av, sys

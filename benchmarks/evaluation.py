@@ -12,18 +12,19 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.table import HEADER, Row
-from livegrain.messages import Burst, Observation, Stamp
+from livegrain.bursts import Burst, Observation
+from livegrain.messages import Stamp
 from livegrain.models.model import load_model
-from livegrain.training import metrics
-from livegrain.training.clips import Clip
 from livegrain.training.data import load_clips
-from livegrain.training.evaluation import Evaluation
-from livegrain.training.presentations import Presentation, judge
-from livegrain.training.report import write_report
-from livegrain.training.score_files import read_scores
-from livegrain.training.summary import summarise
-from livegrain.training.tables import write_table
-from livegrain.training.tracks import Track
+from livegrain.training.datasets.clips import Clip
+from livegrain.training.datasets.tables import write_table
+from livegrain.training.evaluation import metrics
+from livegrain.training.evaluation.presentations import Presentation, judge
+from livegrain.training.evaluation.protocols import Evaluation
+from livegrain.training.evaluation.report import write_report
+from livegrain.training.evaluation.score_files import read_scores
+from livegrain.training.evaluation.summary import summarise
+from livegrain.training.extract.features import ClipFeatures
 
 LABELS = ("live", "print", "replay")
 _BURSTS = 9  # five seconds
@@ -63,7 +64,7 @@ def _sessions(_: Path, count: int) -> Callable[[], list[Presentation]]:
             for index, frames in enumerate(vectors)
         ]
         clip = Clip(Path(f"{number}.mp4"), LABELS[number % 3], site=f"site {number // 9}")
-        tracks.append(Track(clip, "none", "", bursts))
+        tracks.append(ClipFeatures(clip, "none", "", bursts))
     return partial(judge, tracks, model)
 
 

@@ -11,14 +11,14 @@ import cv2
 import livegrain
 from benchmarks.bench import TAKE_S, Bench, Stream
 from benchmarks.table import Row
-from livegrain.faces.detector import FaceDetector
-from livegrain.faces.matcher import Matcher
+from livegrain.faces.detect.detector import FaceDetector
+from livegrain.faces.match.matcher import Matcher
+from livegrain.faces.match.photo import reference_portrait
 from livegrain.faces.observer import Observer
-from livegrain.faces.portrait import reference_portrait
 from livegrain.messages import Stamp, Wants
 from livegrain.models.bundle import read_bundle
-from tests.support.footage import back_and_forth, write_video
-from tests.support.sface import sface_folder
+from testbed.footage import back_and_forth, write_video
+from testbed.sface import sface_folder
 
 
 def _cpu_ms(work: Callable[[], object], rounds: int = 5) -> float:

@@ -10,7 +10,7 @@ from livegrain.errors import UnavailableError
 from livegrain_workers.player.feed import Recording
 from livegrain_workers.player.session import Player, Update
 from livegrain_workers.settings import Settings
-from tests.support.server import Process, serve
+from testbed.server import Process, serve
 
 OFFERED = 2 * Settings.model_fields["max_sessions"].default
 SETTLE_S = 12

@@ -14,13 +14,13 @@ from playwright.sync_api import sync_playwright
 
 from benchmarks.bench import Bench, Stream
 from benchmarks.table import Row
-from tests.support.browser import chromium, start_demo
-from tests.support.crowd import Crowd
-from tests.support.fleet import Fleet, paused
-from tests.support.footage import back_and_forth, write_y4m
-from tests.support.redis import redis_server
-from tests.support.server import Process
-from tests.support.waiting import wait_until
+from testbed.browser import chromium, start_demo
+from testbed.crowd import Crowd
+from testbed.fleet import Fleet, paused
+from testbed.footage import back_and_forth, write_y4m
+from testbed.redis import redis_server
+from testbed.server import Process
+from testbed.waiting import wait_until
 
 TARGET_S = 3.0
 SESSIONS = 3

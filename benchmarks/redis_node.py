@@ -17,22 +17,24 @@ from msgspec.structs import replace
 from benchmarks.bench import Bench
 from benchmarks.table import Row
 from livegrain.broker import Broker, open_broker
-from livegrain.messages import Burst, State
+from livegrain.bursts import Burst
+from livegrain.messages import State
 from livegrain.models.bundle import read_bundle
-from livegrain.rules import HISTORY_VOTES
-from livegrain.session import Connect, Session
-from livegrain.verdict import verdict
-from livegrain.windows import Vote
+from livegrain.session.events import Connect
+from livegrain.session.record import Session
+from livegrain.session.rules import HISTORY_VOTES
+from livegrain.session.verdict import verdict
+from livegrain.session.windows import Vote
+from livegrain_workers.delivery.expiry import EXPIRE_EVERY_S, visit_due_sessions
+from livegrain_workers.delivery.subscriptions import POLL_S, Subscriptions
 from livegrain_workers.inference import InferenceWorker
-from livegrain_workers.keeper import KEEP_EVERY_S, visit_due_sessions
-from livegrain_workers.loops import Loops
-from livegrain_workers.matching import Matching
-from livegrain_workers.roster import Duty
+from livegrain_workers.matching import MatcherThread
+from livegrain_workers.process.loops import Loops
 from livegrain_workers.settings import Settings
-from livegrain_workers.store import Store, new_session_id
-from livegrain_workers.streams import BurstStream
-from livegrain_workers.watcher import POLL_S, Watcher
-from tests.support.redis import redis_server
+from livegrain_workers.storage.registry import RoleStatus
+from livegrain_workers.storage.sessions import Store, new_session_id
+from livegrain_workers.storage.streams import BurstStream
+from testbed.redis import redis_server
 
 SESSIONS_PER_INGEST = 20
 CONTEXT_EVERY = 4  # bursts
@@ -66,17 +68,19 @@ class Traffic:
     async def add_ingest(self) -> None:
         """A process's worth of sessions, and a worker of each other role to serve them."""
         store, loops = self.store, self._loops
-        watcher = Watcher(store.broker)
-        loops.start("watcher", watcher.poll, POLL_S)
-        loops.start("keeper", partial(visit_due_sessions, store), KEEP_EVERY_S)
-        self._crops.consume(loops, Duty("lbp"), self._pass_on)
-        inference = InferenceWorker(store.broker, store, Acceptor(), Matching(None))
-        self._vectors.consume(loops, Duty("inference"), inference.handle)
+        subscriptions = Subscriptions(store.broker)
+        loops.start("subscriptions", subscriptions.poll, POLL_S)
+        loops.start("expiry", partial(visit_due_sessions, store), EXPIRE_EVERY_S)
+        for read_once in self._crops.readers(RoleStatus("lbp"), self._pass_on):
+            loops.start("lbp", read_once)
+        inference = InferenceWorker(store.broker, store, Acceptor(), MatcherThread(None))
+        for read_once in self._vectors.readers(RoleStatus("inference"), inference.handle):
+            loops.start("inference", read_once)
         for _ in range(SESSIONS_PER_INGEST):
             session = await self._open()
             self.ids.append(session.id)
             loops.start("camera", partial(self._film, session))
-            loops.start("page", partial(anext, watcher.follow(session.id)))
+            loops.start("page", partial(anext, subscriptions.follow(session.id)))
             loops.start("backend", partial(store.get, session.id), 1)
             await asyncio.sleep(0.03)
 

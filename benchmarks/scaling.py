@@ -12,19 +12,21 @@ from msgspec.structs import replace
 from benchmarks.bench import Bench
 from benchmarks.table import Row, at_least
 from livegrain.broker import open_broker
+from livegrain.bursts import Burst
 from livegrain.errors import UnavailableError
-from livegrain.faces.detector import FaceDetector
+from livegrain.faces.detect.detector import FaceDetector
 from livegrain.faces.observer import Observer
 from livegrain.features.frame import burst_features
-from livegrain.messages import Burst, Stamp
+from livegrain.messages import Stamp
 from livegrain.models.bundle import Bundle, read_bundle
-from livegrain.session import Connect, Session
+from livegrain.session.events import Connect
+from livegrain.session.record import Session
 from livegrain_workers.settings import Settings
-from livegrain_workers.store import Store, new_session_id
-from livegrain_workers.streams import BurstStream
-from tests.support.metrics import samples, total
-from tests.support.redis import RedisServer, redis_server
-from tests.support.server import Process, workers
+from livegrain_workers.storage.sessions import Store, new_session_id
+from livegrain_workers.storage.streams import BurstStream
+from testbed.metrics import samples, total
+from testbed.redis import RedisServer, redis_server
+from testbed.server import Process, workers
 
 # Workers drop bursts over 3 s old, and one worker takes longer than that over these.
 BURSTS = {"lbp": 6000, "inference": 560}

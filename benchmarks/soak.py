@@ -19,11 +19,11 @@ from benchmarks.__main__ import TAKES
 from benchmarks.bench import Bench, Stream
 from livegrain.errors import LivegrainError
 from livegrain_workers.player.sender import Sender
-from tests.support.inbox import webhook_inbox
-from tests.support.metrics import samples, total
-from tests.support.redis import redis_server
-from tests.support.server import Process
-from tests.support.visitor import Visitor, http_client
+from testbed.inbox import webhook_inbox
+from testbed.metrics import samples, total
+from testbed.redis import redis_server
+from testbed.server import Process
+from testbed.visitor import Visitor, http_client
 
 ROLES = ("ingest", "lbp", "inference")
 PERIODS = 10

@@ -16,8 +16,8 @@ from livegrain.models.bundle import read_bundle
 from livegrain_workers.player.feed import Feed
 from livegrain_workers.player.sender import Sender
 from livegrain_workers.player.session import Player, Update
-from tests.support.redis import redis_server
-from tests.support.server import Process, environment, serve, workers
+from testbed.redis import redis_server
+from testbed.server import Process, environment, serve, workers
 
 _SAMPLING = read_bundle("default").info.capture.features
 HOP_S = _SAMPLING.burst_frames / _SAMPLING.fps

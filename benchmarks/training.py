@@ -17,9 +17,9 @@ from itertools import islice
 from pathlib import Path
 
 from benchmarks.table import HEADER, Row, at_most
-from livegrain.training.clips import Clip
 from livegrain.training.data import load_clips
-from livegrain.training.tables import write_table
+from livegrain.training.datasets.clips import Clip
+from livegrain.training.datasets.tables import write_table
 
 SCALE = 10
 SITES, CLIPS_A_CLASS = 4, 2

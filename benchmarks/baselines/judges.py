@@ -7,7 +7,7 @@ import av
 import cv2
 import numpy as np
 
-from livegrain.faces.graphs import DetectionGraph
+from livegrain.faces.detect.graphs import DetectionGraph
 
 Judge = Callable[[av.VideoFrame], float | None]
 
@@ -83,7 +83,7 @@ class Paper:
     def __init__(self) -> None:
         import torch
 
-        from livegrain.training.network import Network
+        from livegrain.training.learners.network import Network
 
         torch.set_num_threads(1)
         self._network = Network(504, (240, 240)).eval()

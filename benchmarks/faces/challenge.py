@@ -8,11 +8,11 @@ from functools import cache
 import numpy as np
 
 from benchmarks.faces.corpus import STEP_S, arguments, frames_of, name, one_per_person, report
-from livegrain import challenge
 from livegrain.messages import Wants
-from tests.support.effects import shifted, tilted, wandering
-from tests.support.footage import at, back_and_forth, clip, period_s
-from tests.support.watching import detector, face_box, observer, watch
+from livegrain.session import challenge
+from testbed.effects import shifted, tilted, wandering
+from testbed.footage import at, back_and_forth, clip, period_s
+from testbed.watching import detector, face_box, observer, watch
 
 POSES = Wants(poses=True)
 REACTION_S = 0.5

@@ -7,11 +7,11 @@ import random
 import numpy as np
 
 from benchmarks.faces.corpus import STEP_S, arguments, frames_of, name, report
-from livegrain.training.codec import through_codec
 from livegrain.video import Frame
-from tests.support.effects import shifted
-from tests.support.footage import at, back_and_forth, fitted, frozen
-from tests.support.watching import detector, observer, watch
+from livegrain.video.codec import through_codec
+from testbed.effects import shifted
+from testbed.footage import at, back_and_forth, fitted, frozen
+from testbed.watching import detector, observer, watch
 
 LIMIT_S = 2.0
 JOINS = {

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from livegrain.spec import SERVING_FPS
 from livegrain.training.data import load_clips
-from tests.support.footage import clip
+from testbed.footage import clip
 
 STEP_S = 1 / SERVING_FPS
 

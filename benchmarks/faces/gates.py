@@ -3,13 +3,13 @@
 from collections import Counter
 
 from benchmarks.faces.corpus import arguments, frames_of, name, one_per_person, report
-from livegrain.analysis import analyze_frames
+from livegrain.analysis.recordings import analyze_frames
 from livegrain.faces.box import Box
 from livegrain.messages import Problem, State
 from livegrain.models.model import load_model
-from livegrain.training.codec import through_codec
-from tests.support.effects import dimmed, noisy, wandering, with_lamp, with_photo
-from tests.support.watching import face_box, watch
+from livegrain.video.codec import through_codec
+from testbed.effects import dimmed, noisy, wandering, with_lamp, with_photo
+from testbed.watching import face_box, watch
 
 # Model-labelled from one frame of each person: brown or darker skin.
 DARKER = {

@@ -5,10 +5,10 @@ import statistics
 from pathlib import Path
 
 from benchmarks.faces.corpus import arguments, frames_of, name, report
-from livegrain.faces.matcher import Matcher, compare
+from livegrain.faces.match.matcher import Matcher, compare
 from livegrain.messages import Wants
-from livegrain.training.codec import through_codec
-from tests.support.watching import watch
+from livegrain.video.codec import through_codec
+from testbed.watching import watch
 
 
 def first_decision(template, embeddings) -> str:

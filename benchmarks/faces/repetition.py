@@ -4,11 +4,11 @@ import itertools
 import math
 
 from benchmarks.faces.corpus import arguments, frames_of, name, report
-from livegrain.messages import Problem, Sighting
-from livegrain.training.codec import through_codec
-from tests.support.effects import noisy
-from tests.support.footage import back_and_forth, clip, frozen, joined, looped, period_s
-from tests.support.watching import observer, watch
+from livegrain.messages import FaceStatus, Problem
+from livegrain.video.codec import through_codec
+from testbed.effects import noisy
+from testbed.footage import back_and_forth, clip, frozen, joined, looped, period_s
+from testbed.watching import observer, watch
 
 REPEATS = {Problem.FROZEN, Problem.LOOPING}
 CHANNELS = {
@@ -20,7 +20,7 @@ CHANNELS = {
 def stopped_at_s(frames) -> float:
     watching = observer()
     for seen in itertools.chain.from_iterable(map(watching.push, frames)):
-        if isinstance(seen, Sighting) and seen.problem in REPEATS:
+        if isinstance(seen, FaceStatus) and seen.problem in REPEATS:
             return seen.stamp.at_s
     return math.inf
 

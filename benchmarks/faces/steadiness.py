@@ -7,13 +7,13 @@ import time
 import cv2
 
 from benchmarks.faces.corpus import arguments, frames_of, name, report
-from livegrain.analysis import analyze_frames
+from livegrain.analysis.recordings import analyze_frames
 from livegrain.messages import State
 from livegrain.models.model import load_model
 from livegrain.video import Frame
-from tests.support.effects import covered
-from tests.support.footage import back_and_forth, fitted, joined
-from tests.support.watching import face_box, watch
+from testbed.effects import covered
+from testbed.footage import back_and_forth, fitted, joined
+from testbed.watching import face_box, watch
 
 EVENT_S = 5.0
 

@@ -43,7 +43,7 @@ def _rebuild(args: argparse.Namespace) -> None:
     from livegrain.files import write_whole
     from livegrain.models.bundle import SHIPPED, write_bundle
     from livegrain.training.data import load_clips
-    from livegrain.training.extraction import extract
+    from livegrain.training.extract.extraction import extract
     from livegrain.training.fitting import fit
 
     options, corpus = extraction_from(args), args.corpus

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from livegrain.models.bundle import Bundle
-from livegrain.training.extraction import Extraction
+from livegrain.training.augment.views import extract_views
+from livegrain.training.datasets.splits import folds
+from livegrain.training.extract.extraction import Extraction
+from livegrain.training.extract.features import ClipFeatures
 from livegrain.training.fitting import divide, texture_bundle
-from livegrain.training.fusion import fuse
+from livegrain.training.learners.fusion import fuse
 from livegrain.training.progress import bar
 from livegrain.training.recipe import make_recipe
-from livegrain.training.splits import folds
-from livegrain.training.tracks import Track
-from livegrain.training.views import extract_views
 
 RECIPE, PAPER_RECIPE = make_recipe("fused"), make_recipe("ct-lstm")
 DEFAULT, PAPER = "livegrain's default", "C&T-LSTM alone"
@@ -20,7 +20,10 @@ Models = dict[str, Bundle]  # by the site that it never saw
 
 
 def held_out_models(
-    tracks: Sequence[Track], paper_tracks: Sequence[Track], count: int, options: Extraction
+    tracks: Sequence[ClipFeatures],
+    paper_tracks: Sequence[ClipFeatures],
+    count: int,
+    options: Extraction,
 ) -> dict[str, Models]:
     """By variant. A fold's variants share one texture model, so only the named part differs."""
     views = extract_views(tracks, RECIPE.capture.context, options)

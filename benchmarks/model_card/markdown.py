@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from livegrain.training.intervals import Estimate
-from livegrain.training.metrics import percent
+from livegrain.training.evaluation.intervals import Estimate
+from livegrain.training.evaluation.metrics import percent
 
 
 def table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> str:

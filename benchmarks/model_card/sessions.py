@@ -11,18 +11,18 @@ import numpy as np
 
 from benchmarks.model_card.folds import Models
 from benchmarks.model_card.markdown import table
-from livegrain.analysis import Analysis, analyze_frames
+from livegrain.analysis.recordings import Analysis, analyze_frames
 from livegrain.messages import State
 from livegrain.models.model import Model
-from livegrain.training.clips import Clip
-from livegrain.training.codec import through_codec
-from livegrain.training.continuous import HOUR_S
-from livegrain.training.extraction import Extraction
-from livegrain.training.intervals import poisson
-from livegrain.training.presentations import Presentation
+from livegrain.training.datasets.clips import Clip
+from livegrain.training.evaluation.continuous import HOUR_S
+from livegrain.training.evaluation.intervals import poisson
+from livegrain.training.evaluation.presentations import Presentation
+from livegrain.training.extract.extraction import Extraction
 from livegrain.training.progress import bar
 from livegrain.video import Frame, read_frames
-from tests.support import footage
+from livegrain.video.codec import through_codec
+from testbed import footage
 
 _LIMIT_S = 3.0
 _SPLICE_PART_S = 5.0

@@ -10,12 +10,12 @@ import numpy as np
 from benchmarks.model_card.folds import Models
 from benchmarks.model_card.markdown import rate, table
 from livegrain.models.model import load_model
-from livegrain.training.clips import Clip
-from livegrain.training.extraction import Extraction
-from livegrain.training.intervals import Sample, estimates
-from livegrain.training.metrics import equal_error, percent
-from livegrain.training.presentations import Presentation, judge
-from livegrain.training.tracks import Track
+from livegrain.training.datasets.clips import Clip
+from livegrain.training.evaluation.intervals import Sample, estimates
+from livegrain.training.evaluation.metrics import equal_error, percent
+from livegrain.training.evaluation.presentations import Presentation, judge
+from livegrain.training.extract.extraction import Extraction
+from livegrain.training.extract.features import ClipFeatures
 
 BEZEL_FREE_SITES = ("s17", "s09", "s13")
 _PEER_THRESHOLD = 0.5
@@ -34,7 +34,7 @@ class Outcome(NamedTuple):
 
 
 def presentations(
-    tracks: Sequence[Track], models: Models, options: Extraction
+    tracks: Sequence[ClipFeatures], models: Models, options: Extraction
 ) -> list[Presentation]:
     found = []
     for bundle in dict.fromkeys(models.values()):

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 from livegrain.errors import InputError, LivegrainError, SetupError, UnavailableError
 
 if TYPE_CHECKING:
-    from livegrain.analysis import Analysis, analyze
-    from livegrain.client import ApiError, Client
+    from livegrain.analysis.recordings import Analysis, analyze
+    from livegrain.api.client import ApiError, Client
     from livegrain.features.frame import frame_features
 
 __all__ = [
@@ -24,10 +24,10 @@ __all__ = [
 
 # Loaded on first use: MediaPipe and Numba take seconds to import.
 _HOMES = {
-    "Analysis": "livegrain.analysis",
-    "analyze": "livegrain.analysis",
-    "ApiError": "livegrain.client",
-    "Client": "livegrain.client",
+    "Analysis": "livegrain.analysis.recordings",
+    "analyze": "livegrain.analysis.recordings",
+    "ApiError": "livegrain.api.client",
+    "Client": "livegrain.api.client",
     "frame_features": "livegrain.features.frame",
 }
 

@@ -62,14 +62,14 @@ class Break(enum.StrEnum):
 class Stamp(msgspec.Struct, frozen=True):
     """Where an observation came from, and when.
 
-    `link` counts the session's connections and `epoch` the fresh starts within one; work from an
-    older pair is refused. Every break raises the epoch. `breaks` is the session's running total,
-    repeated on every message so that losing one message cannot erase a break. `at_s` is when the
-    newest frame arrived, on the broker's clock.
+    `connection` counts the session's connections and `epoch` the fresh starts within one. Work
+    from an older pair is refused, and every break raises the epoch. `breaks` is the session's
+    running total, repeated on every message so that losing one message cannot erase a break.
+    `at_s` is when the newest frame arrived, on the broker's clock.
     """
 
     session: str
-    link: int = 0
+    connection: int = 0
     epoch: int = 0
     at_s: float = 0.0
     breaks: int = 0
@@ -84,7 +84,7 @@ class Wants(msgspec.Struct, frozen=True):
     poses: bool = False  # a challenge is running
 
 
-class Sighting(msgspec.Struct, frozen=True):
+class FaceStatus(msgspec.Struct, frozen=True):
     """Sent past the queues when the epoch or the problem changes, then each second of a problem."""
 
     stamp: Stamp
@@ -104,22 +104,6 @@ class Poses(msgspec.Struct, frozen=True):
     stamp: Stamp
     poses: tuple[Pose, ...]
 
-
-class Burst(msgspec.Struct, frozen=True):
-    """Consecutive frames of one face. Bursts `index - 1` and `index` of an epoch are a window."""
-
-    stamp: Stamp
-    index: int
-    # From ingest, I420 crops: uint8 (frames, px * 3 / 2, px).
-    # From an LBP worker, their vectors: float32 (frames, values).
-    frames: NDArray[Any]
-    context: NDArray[Any] | None = None  # the wide crop, when one is due: uint8 RGB (px, px, 3)
-    context_index: int | None = None  # the newest burst of this epoch with one, this one included
-    portrait: NDArray[Any] | None = None  # the aligned face, when wanted: uint8 RGB (112, 112, 3)
-    routine: bool = False  # the wide crop is due to its age alone: no doubt, and no change
-
-
-Observation = Burst | Sighting | Poses
 
 _T = TypeVar("_T")
 _DTYPES = {"uint8": np.uint8, "float32": np.float32}

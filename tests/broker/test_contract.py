@@ -7,8 +7,8 @@ import pytest
 
 from livegrain.broker import STREAM_MAX_AGE_S, open_broker
 from livegrain.errors import SetupError, UnavailableError
-from tests.support.redis import redis_server
-from tests.support.waiting import free_port
+from testbed.redis import redis_server
+from testbed.waiting import free_port
 
 
 @pytest.fixture(params=["memory", "redis"])
@@ -108,7 +108,7 @@ async def test_a_claim_is_a_lease(broker):
     assert sorted(await broker.members("a")) == ["later", "second"]
 
 
-async def test_an_agenda_that_is_only_ever_claimed_from_does_not_lapse():
+async def test_a_delay_queue_that_is_only_ever_claimed_from_does_not_lapse():
     with redis_server() as server:
         async with open_broker(server.url) as broker:
             await broker.schedule("a", {"steady": broker.clock() + 600})

@@ -1,7 +1,7 @@
 import pytest
 
-from tests.support.effects import astronaut
-from tests.support.watching import face_box
+from testbed.effects import astronaut
+from testbed.watching import face_box
 
 
 @pytest.fixture(scope="session")

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from livegrain.challenge import RANDOM_STEPS, STEP_S, Challenge, advance, draw, fail
 from livegrain.messages import Pose
+from livegrain.session.challenge import RANDOM_STEPS, STEP_S, Challenge, advance, draw, fail
 
 YAW = {"left": 30.0, "right": -30.0, "centre": 0.0}
 seeds = st.integers(0, 2**32)

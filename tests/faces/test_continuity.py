@@ -4,9 +4,9 @@ import pytest
 
 from livegrain.faces.box import Box
 from livegrain.messages import Break, Problem
-from tests.support.effects import dimmed, shifted, swaying, with_photo
-from tests.support.footage import back_and_forth, clip, fitted, joined, scenery
-from tests.support.watching import watch
+from testbed.effects import dimmed, shifted, swaying, with_photo
+from testbed.footage import back_and_forth, clip, fitted, joined, scenery
+from testbed.watching import watch
 
 
 @pytest.fixture(scope="module")

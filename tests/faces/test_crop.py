@@ -10,9 +10,9 @@ from livegrain.faces.box import Box
 from livegrain.faces.crop import face_crop, square_in, wide_crop
 from livegrain.faces.kernels import area_resize
 from livegrain.spec import ContextSpec
-from tests.support.effects import zoomed
-from tests.support.footage import scenery
-from tests.support.watching import detector
+from testbed.effects import zoomed
+from testbed.footage import scenery
+from testbed.watching import detector
 
 boxes = st.builds(Box, st.floats(-200, 900), st.floats(-200, 700), st.floats(1, 1500))
 
@@ -51,7 +51,8 @@ def test_a_face_is_found_at_every_size(still, box):
 def test_mediapipe_is_imported_late_and_says_nothing():
     program = """
 import sys
-from tests.support import effects, watching
+from testbed import effects
+from testbed import watching
 assert "mediapipe" not in sys.modules
 frame = effects.astronaut()
 assert watching.detector().mesh.landmarks(frame, watching.face_box(frame)) is not None

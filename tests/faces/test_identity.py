@@ -6,16 +6,16 @@ import numpy as np
 import PIL.Image
 import pytest
 
-from livegrain.challenge import TURN_DEG
 from livegrain.errors import InputError, SetupError
 from livegrain.faces.box import Box
-from livegrain.faces.matcher import FULL_FILE, Matcher, compare
-from livegrain.faces.portrait import MAX_PHOTO_BYTES, reference_portrait
+from livegrain.faces.match.matcher import FULL_FILE, Matcher, compare
+from livegrain.faces.match.photo import MAX_PHOTO_BYTES, reference_portrait
 from livegrain.messages import Wants
-from tests.support.effects import swaying, tilted, with_photo
-from tests.support.footage import at, clip, painted, scenery
-from tests.support.sface import sface_folder
-from tests.support.watching import detector, watch
+from livegrain.session.challenge import TURN_DEG
+from testbed.effects import swaying, tilted, with_photo
+from testbed.footage import at, clip, painted, scenery
+from testbed.sface import sface_folder
+from testbed.watching import detector, watch
 
 
 @pytest.fixture(scope="module")

@@ -9,12 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from livegrain.faces.observer import Observer
-from livegrain.messages import Problem, Sighting, Stamp, Wants
+from livegrain.messages import FaceStatus, Problem, Stamp, Wants
+from livegrain.session.windows import MAX_CONTEXT_AGE_S
 from livegrain.spec import CaptureSpec
-from livegrain.windows import MAX_CONTEXT_AGE_S
-from tests.support.effects import covered, dimmed, swaying
-from tests.support.footage import at, fitted, scenery, timed
-from tests.support.watching import detector, watch
+from testbed.effects import covered, dimmed, swaying
+from testbed.footage import at, fitted, scenery, timed
+from testbed.watching import detector, watch
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +36,7 @@ def test_any_camera_is_sampled_at_the_models_rate_from_its_first_frame(steady, f
 
 
 def test_stamps_continue_from_the_origin_and_no_extras_come_unasked(steady):
-    origin = Stamp("s", link=2, epoch=3, breaks=4)
+    origin = Stamp("s", connection=2, epoch=3, breaks=4)
     (burst,) = watch(steady[:8], by=Observer(CaptureSpec(), detector(), origin)).everything
     assert burst.stamp == Stamp("s", 2, 3, steady[7].arrived_s, 4)
     assert burst.context is burst.context_index is burst.portrait is None
@@ -67,21 +67,21 @@ def test_a_short_gap_skips_an_index_and_keeps_the_epoch(steady):
     seen = watch(steady[:22] + steady[28:40])
     assert [burst.index for burst in seen.bursts] == [0, 1, 2, 3, 4, 6, 7, 8]
     assert with_context(seen) == [1, 2, 3, 7]
-    assert not seen.of(Sighting)
+    assert not seen.of(FaceStatus)
 
 
 def test_no_face_is_reported_early_and_then_every_second():
-    sightings = watch(scenery(4)).everything
-    assert {sighting.problem for sighting in sightings} == {Problem.NO_FACE}
-    assert sightings[0].stamp.at_s < 0.7
-    assert np.diff([s.stamp.at_s for s in sightings]) == pytest.approx([1, 1, 1], abs=0.1)
-    assert sightings[-1].stamp.breaks == 0
+    statuses = watch(scenery(4)).everything
+    assert {status.problem for status in statuses} == {Problem.NO_FACE}
+    assert statuses[0].stamp.at_s < 0.7
+    assert np.diff([s.stamp.at_s for s in statuses]) == pytest.approx([1, 1, 1], abs=0.1)
+    assert statuses[-1].stamp.breaks == 0
 
 
 def test_a_new_frame_size_or_shape_is_no_break(steady):
     sizes = [(640, 480), (320, 240), (960, 720), (360, 480), (640, 360)]
     seen = watch(fitted(frame, *sizes[n // 12]) for n, frame in enumerate(steady[:60]))
-    assert not seen.of(Sighting)
+    assert not seen.of(FaceStatus)
     assert len(seen.windows) >= 13
 
 

@@ -1,14 +1,14 @@
-"""Gates, their grace, other faces, and pictures that freeze or loop."""
+"""Gates, their debouncing, other faces, and pictures that freeze or loop."""
 
 import pytest
 
 from livegrain.faces.box import Box
-from livegrain.messages import Problem, Sighting, Wants
-from livegrain.training.codec import through_codec
-from tests.support import effects
-from tests.support.effects import covered, dimmed, noisy, swaying, with_photo
-from tests.support.footage import back_and_forth, clip, fitted, frozen, joined, looped
-from tests.support.watching import face_box, watch
+from livegrain.messages import FaceStatus, Problem, Wants
+from livegrain.video.codec import through_codec
+from testbed import effects
+from testbed.effects import covered, dimmed, noisy, swaying, with_photo
+from testbed.footage import back_and_forth, clip, fitted, frozen, joined, looped
+from testbed.watching import face_box, watch
 
 FAULTS = {
     Problem.TOO_DARK: lambda frame, box: dimmed(frame, 8),
@@ -54,7 +54,7 @@ def test_one_lamp_does_not_light_a_dark_room(steady):
 def test_a_lasting_problem_is_reported_after_the_grace_and_judging_starts_afresh(steady):
     seen = watch(during(steady, 2, 4.5, lambda frame: dimmed(frame, 7)))
     assert seen.problems == {Problem.TOO_DARK: pytest.approx(3.5, abs=0.15)}
-    assert seen.of(Sighting)[-1].problem is None
+    assert seen.of(FaceStatus)[-1].problem is None
     assert not [burst for burst in seen.bursts if 2 < burst.stamp.at_s < 5]
     assert seen.bursts[-1].stamp.epoch > seen.bursts[0].stamp.epoch
 
@@ -68,7 +68,7 @@ def test_a_passing_problem_raises_no_alarm(steady, box, moment):
         "blur": lambda frame: FAULTS[Problem.BLURRED](frame, box),
     }[moment]
     seen = watch(during(steady[:75], 2, 3, change))
-    assert not seen.of(Sighting)
+    assert not seen.of(FaceStatus)
     assert seen.windows[-1].stamp.at_s > 4
 
 
@@ -78,15 +78,17 @@ def test_a_face_that_stays_hidden_is_called_covered(steady, box):
 
 
 @pytest.mark.parametrize(
-    ("across", "down", "size", "rival"),
+    ("across", "down", "size", "other_face"),
     [(1.6, -0.3, 0.4, False), (1.5, 0, 0.9, True), (0, 1.1, 0.45, True), (0.4, 0.9, 0.8, True)],
     ids=["small behind", "beside", "small photo on the chest", "photo under the chin"],
 )
-def test_only_a_face_in_the_background_is_ignored(steady, still, box, across, down, size, rival):
+def test_only_a_face_in_the_background_is_ignored(
+    steady, still, box, across, down, size, other_face
+):
     place = Box(box.x + across * box.side, box.y + down * box.side, size * box.side)
     seen = watch(with_photo(frame, still, box, place) for frame in steady[:25])
-    assert list(seen.problems) == ([Problem.MULTIPLE_FACES] if rival else [])
-    assert bool(seen.bursts) is not rival
+    assert list(seen.problems) == ([Problem.MULTIPLE_FACES] if other_face else [])
+    assert bool(seen.bursts) is not other_face
 
 
 @pytest.mark.parametrize(

@@ -10,11 +10,11 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import server as processes
-from tests.support.footage import scenery, write_video
-from tests.support.redis import redis_server
-from tests.support.server import livegrain, serve, workers
-from tests.support.sface import sface_folder
+from testbed import server as processes
+from testbed.footage import scenery, write_video
+from testbed.redis import redis_server
+from testbed.server import livegrain, serve, workers
+from testbed.sface import sface_folder
 
 ROOT = Path(__file__).parents[2]
 

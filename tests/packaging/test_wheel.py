@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.footage import scenery, write_video
-from tests.support.server import livegrain, serve
+from testbed.footage import scenery, write_video
+from testbed.server import livegrain, serve
 
 ROOT = Path(__file__).parents[2]
 

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from livegrain_workers.player.feed import Camera, Recording
-from tests.support.footage import scenery
+from testbed.footage import scenery
 
 
 def pictures(chunks, codec="h264"):

@@ -8,10 +8,10 @@ import pytest
 
 from livegrain_workers.player.feed import Recording
 from livegrain_workers.player.session import Player
-from tests.support.footage import scenery, write_video
-from tests.support.media import until
-from tests.support.server import livegrain, serve
-from tests.support.waiting import free_port
+from testbed.footage import scenery, write_video
+from testbed.media import until
+from testbed.server import livegrain, serve
+from testbed.waiting import free_port
 
 
 @pytest.fixture(scope="module")

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from redis.crc import REDIS_CLUSTER_HASH_SLOTS as SLOTS
 
-from tests.support.redis import redis_server
-from tests.support.waiting import free_port, wait_until
+from testbed.redis import redis_server
+from testbed.waiting import free_port, wait_until
 
 PASSWORD = "a-password-for-tests"
 _USERS = (Path(__file__).parents[2] / "deploy/redis/users.acl").read_text()

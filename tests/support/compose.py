@@ -14,9 +14,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests.support.browser import program
+from testbed.browser import program
+from testbed.waiting import wait_until
 from tests.support.hosts import Host
-from tests.support.waiting import wait_until
 
 ROOT = Path(__file__).parents[2]
 BRIDGE = "172.30.0"

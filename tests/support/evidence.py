@@ -6,10 +6,10 @@ import itertools
 import threading
 
 from livegrain.broker import open_broker
-from livegrain.session import Connect
-from livegrain.voting import VoteRule
+from livegrain.session.events import Connect
+from livegrain.session.votes import VoteRule
 from livegrain_workers.settings import Settings
-from livegrain_workers.store import Store
+from livegrain_workers.storage.sessions import Store
 from tests.support.sessions import LIVE, evidence
 
 

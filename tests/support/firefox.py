@@ -7,7 +7,7 @@ import pytest
 
 from livegrain_workers.ingest.rtc.port import MediaPort
 from livegrain_workers.ingest.rtc.server import MediaConfig
-from tests.support.browser import program
+from testbed.browser import program
 
 FIREFOX_PREFERENCES = {
     "network.dns.disabled": True,

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.browser import program
+from testbed.browser import program
 
 _LINKS = itertools.count()
 _HOLD = (

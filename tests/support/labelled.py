@@ -9,11 +9,12 @@ from itertools import product
 
 import numpy as np
 
+from livegrain.bursts import Burst
 from livegrain.errors import InputError
-from livegrain.messages import Burst, Problem, Sighting, Stamp
+from livegrain.messages import FaceStatus, Problem, Stamp
 from livegrain.models.bundle import Bundle, BundleInfo
+from livegrain.session.votes import VoteRule
 from livegrain.spec import CaptureSpec, FeatureSpec
-from livegrain.voting import VoteRule
 
 BURST_S = 0.5
 FEATURES = FeatureSpec(descriptor="lbp", crop_px=64)
@@ -32,7 +33,7 @@ def scripted_observations(levels):
     for index, level in enumerate(levels):
         stamp = Stamp("clip", at_s=BURST_S * (index + 1))
         if level is None:
-            found.append(Sighting(stamp, Problem.NO_FACE))
+            found.append(FaceStatus(stamp, Problem.NO_FACE))
         else:
             frames = rng.random((FEATURES.burst_frames, FEATURES.values), np.float32) / 10
             frames[:, 0] = level

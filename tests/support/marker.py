@@ -12,12 +12,12 @@ import numpy as np
 from skimage import data
 
 from livegrain.faces.crop import face_crop
-from livegrain.faces.detector import FaceDetector
+from livegrain.faces.detect.detector import FaceDetector
 from livegrain.features.frame import burst_features
 from livegrain.models.bundle import Bundle, BundleInfo, write_bundle
+from livegrain.session.votes import VoteRule
 from livegrain.spec import CaptureSpec
 from livegrain.video import Frame
-from livegrain.voting import VoteRule
 from livegrain_workers.player.feed import Recording
 
 FPS = 15

@@ -1,12 +1,13 @@
 """Drives the pure session rules by hand, as ingest and inference would."""
 
-from livegrain.identity import Identity
-from livegrain.messages import Sighting, Stamp
-from livegrain.rules import step
-from livegrain.session import Connect, Options, Session, Tick
-from livegrain.verdict import verdict
-from livegrain.voting import VoteRule
-from livegrain.windows import Evidence, WindowScore
+from livegrain.messages import FaceStatus, Stamp
+from livegrain.session.events import Connect, Tick
+from livegrain.session.identity import Identity
+from livegrain.session.record import Options, Session
+from livegrain.session.rules import step
+from livegrain.session.verdict import verdict
+from livegrain.session.votes import VoteRule
+from livegrain.session.windows import Evidence, WindowScore
 
 BURST_S = 8 / 15
 LIVE, ATTACK = 5.0, -5.0
@@ -40,7 +41,7 @@ class Driver:
 
     @property
     def stamp(self):
-        return Stamp("s", self.link, self.epoch, self.now_s, self.breaks, self.last_break)
+        return Stamp("s", self.connection, self.epoch, self.now_s, self.breaks, self.last_break)
 
     def send(self, event):
         self.session, changes = step(self.session, event, self.now_s)
@@ -50,7 +51,7 @@ class Driver:
     def connect(self):
         self.send(Connect("m", VoteRule()))
         origin = self.session.stamp(self.now_s)
-        self.link, self.epoch = origin.link, origin.epoch
+        self.connection, self.epoch = origin.connection, origin.epoch
         self.breaks, self.last_break = origin.breaks, origin.last_break
 
     def windows(self, *scores):
@@ -69,4 +70,4 @@ class Driver:
         self.epoch += 1
         if because:
             self.breaks, self.last_break = self.breaks + 1, because
-        return self.send(Sighting(self.stamp, problem) if announced else Tick())
+        return self.send(FaceStatus(self.stamp, problem) if announced else Tick())

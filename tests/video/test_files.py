@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from livegrain.errors import InputError
 from livegrain.video import Frame, duration_s, read_frames
-from tests.support.footage import at, looped, scenery, write_video
+from testbed.footage import at, looped, scenery, write_video
 
 RED, GREEN = (200, 40, 60), (50, 180, 90)
 

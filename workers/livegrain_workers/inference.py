@@ -9,14 +9,15 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 
 from livegrain.broker import Broker
+from livegrain.bursts import Burst
 from livegrain.errors import NotFoundError
-from livegrain.messages import Burst, decode, encode
+from livegrain.messages import decode, encode
 from livegrain.models.model import Model
-from livegrain.scoring import Place, place, score_bursts, vectors_only
-from livegrain.session import Event
+from livegrain.models.scoring import Place, place, score_bursts, vectors_only
+from livegrain.session.events import Event
 from livegrain_workers import metrics
-from livegrain_workers.matching import Matching
-from livegrain_workers.store import Store
+from livegrain_workers.matching import MatcherThread
+from livegrain_workers.storage.sessions import Store
 
 # A 5 fps camera takes 1.6 s over a burst, which may then be up to 3 s late.
 _BURST_TTL_S = 6.0
@@ -27,7 +28,7 @@ def _key(at: Place) -> str:
 
 
 class InferenceWorker:
-    def __init__(self, broker: Broker, store: Store, model: Model, matching: Matching) -> None:
+    def __init__(self, broker: Broker, store: Store, model: Model, matching: MatcherThread) -> None:
         self._broker = broker
         self._store = store
         self._model = model

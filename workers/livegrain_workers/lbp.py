@@ -3,10 +3,10 @@
 import numpy as np
 from msgspec.structs import replace
 
+from livegrain.bursts import Burst
 from livegrain.features.frame import burst_features
-from livegrain.messages import Burst
 from livegrain.spec import FeatureSpec
-from livegrain_workers.streams import BurstStream
+from livegrain_workers.storage.streams import BurstStream
 
 
 def compile_kernels(spec: FeatureSpec) -> None:

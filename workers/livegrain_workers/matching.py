@@ -7,19 +7,18 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 
-from livegrain.faces.detector import FaceDetector
-from livegrain.faces.matcher import Matcher
-from livegrain.faces.portrait import reference_portrait
-from livegrain.messages import Burst
-from livegrain.scoring import match_burst
-from livegrain.session import Compared, Enrol
+from livegrain.bursts import Burst
+from livegrain.faces.detect.detector import FaceDetector
+from livegrain.faces.match.matcher import Matcher, match_burst
+from livegrain.faces.match.photo import reference_portrait
+from livegrain.session.events import Compared, Enrol
 
 log = logging.getLogger(__name__)
 
 _RETRY_LOAD_S = 30.0
 
 
-class Matching:
+class MatcherThread:
     def __init__(self, folder: Path | None) -> None:
         self._folder = folder
         self._thread = ThreadPoolExecutor(1, "matching")

@@ -1,4 +1,4 @@
-"""Streams, records and agendas, in one process or on Redis. It knows nothing of faces."""
+"""Streams, records and delay queues, in one process or on Redis. It knows nothing of faces."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager

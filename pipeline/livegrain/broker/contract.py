@@ -6,7 +6,7 @@ from typing import Protocol
 # An append drops older entries, and a stream expires this long after its last append. So no entry
 # lasts longer than twice this.
 STREAM_MAX_AGE_S = 4.0
-AGENDA_TTL_S = 3600.0  # from the last schedule or claim
+QUEUE_TTL_S = 3600.0  # from the last schedule or claim
 
 
 class Broker(Protocol):
@@ -41,12 +41,12 @@ class Broker(Protocol):
     async def delete(self, *keys: str) -> None:
         """Removes records and their logs."""
 
-    async def schedule(self, agenda: str, due_s: dict[str, float], *, add: bool = True) -> None:
+    async def schedule(self, queue: str, due_s: dict[str, float], *, add: bool = True) -> None:
         """Sets when members are next due. With `add` false, absent ones stay absent."""
 
-    async def claim(self, agenda: str, count: int, lease_s: float) -> list[str]:
+    async def claim(self, queue: str, count: int, lease_s: float) -> list[str]:
         """Members that are due. Each falls due again after `lease_s`, should its claimant die."""
 
-    async def unschedule(self, agenda: str, *members: str) -> None: ...
+    async def unschedule(self, queue: str, *members: str) -> None: ...
 
-    async def members(self, agenda: str) -> list[str]: ...
+    async def members(self, queue: str) -> list[str]: ...

@@ -33,7 +33,7 @@ class MemoryBroker:
     def __init__(self) -> None:
         self._streams: defaultdict[str, _Stream] = defaultdict(_Stream)
         self._records: dict[str, _Record] = {}
-        self._agendas: defaultdict[str, dict[str, float]] = defaultdict(dict)
+        self._queues: defaultdict[str, dict[str, float]] = defaultdict(dict)
         self._sweeper: asyncio.Task[None] | None = None
 
     async def start(self) -> None:
@@ -91,22 +91,22 @@ class MemoryBroker:
         for key in keys:
             self._records.pop(key, None)
 
-    async def schedule(self, agenda: str, due_s: dict[str, float], *, add: bool = True) -> None:
-        members = self._agendas[agenda]
+    async def schedule(self, queue: str, due_s: dict[str, float], *, add: bool = True) -> None:
+        members = self._queues[queue]
         members.update({m: at_s for m, at_s in due_s.items() if add or m in members})
 
-    async def claim(self, agenda: str, count: int, lease_s: float) -> list[str]:
-        members, now_s = self._agendas[agenda], self.clock()
+    async def claim(self, queue: str, count: int, lease_s: float) -> list[str]:
+        members, now_s = self._queues[queue], self.clock()
         due = sorted((m for m, at_s in members.items() if at_s <= now_s), key=members.__getitem__)
         members.update(dict.fromkeys(due[:count], now_s + lease_s))
         return due[:count]
 
-    async def unschedule(self, agenda: str, *members: str) -> None:
+    async def unschedule(self, queue: str, *members: str) -> None:
         for member in members:
-            self._agendas[agenda].pop(member, None)
+            self._queues[queue].pop(member, None)
 
-    async def members(self, agenda: str) -> list[str]:
-        return list(self._agendas[agenda])
+    async def members(self, queue: str) -> list[str]:
+        return list(self._queues[queue])
 
     def _record(self, key: str) -> _Record | None:
         record = self._records.get(key)

@@ -17,7 +17,7 @@ from redis.backoff import NoBackoff
 from redis.crc import REDIS_CLUSTER_HASH_SLOTS, key_slot
 from redis.exceptions import RedisClusterException, RedisError, ResponseError
 
-from livegrain.broker.contract import AGENDA_TTL_S, STREAM_MAX_AGE_S
+from livegrain.broker.contract import QUEUE_TTL_S, STREAM_MAX_AGE_S
 from livegrain.errors import SetupError, UnavailableError
 
 TIMEOUT_S = 2.0  # longer than any blocking read
@@ -55,7 +55,7 @@ def _key(name: str) -> str:
 
 @functools.cache
 def _spread_key(name: str) -> str:
-    """The key of a stream or an agenda. Shard `NAME:2/3` falls in the last third of the slots.
+    """The key of a stream or a delay queue. Shard `NAME:2/3` falls in the last third of the slots.
 
     Left to their hashes, three shards would reach all three nodes of a cluster two times in nine.
     """
@@ -204,28 +204,28 @@ class RedisBroker:
             for key in keys:
                 await self._redis.delete(_key(key), _log_key(key))
 
-    async def schedule(self, agenda: str, due_s: dict[str, float], *, add: bool = True) -> None:
+    async def schedule(self, queue: str, due_s: dict[str, float], *, add: bool = True) -> None:
         if due_s:
             pairs = [item for member, at_s in due_s.items() for item in (at_s, member)]
             mode = "CH" if add else "XX"
-            await self._run(_SCHEDULE, [_spread_key(agenda)], _ms(AGENDA_TTL_S), mode, *pairs)
+            await self._run(_SCHEDULE, [_spread_key(queue)], _ms(QUEUE_TTL_S), mode, *pairs)
 
-    async def claim(self, agenda: str, count: int, lease_s: float) -> list[str]:
+    async def claim(self, queue: str, count: int, lease_s: float) -> list[str]:
         now_s = self.clock()
         due = await self._run(
-            _CLAIM, [_spread_key(agenda)], now_s, now_s + lease_s, count, _ms(AGENDA_TTL_S)
+            _CLAIM, [_spread_key(queue)], now_s, now_s + lease_s, count, _ms(QUEUE_TTL_S)
         )
         return [member.decode() for member in due]
 
-    async def unschedule(self, agenda: str, *members: str) -> None:
+    async def unschedule(self, queue: str, *members: str) -> None:
         if members:
             with self._reaching():
-                await self._redis.zrem(_spread_key(agenda), *members)
+                await self._redis.zrem(_spread_key(queue), *members)
 
-    async def members(self, agenda: str) -> list[str]:
+    async def members(self, queue: str) -> list[str]:
         with self._reaching():
             return [
-                member.decode() for member in await self._redis.zrange(_spread_key(agenda), 0, -1)
+                member.decode() for member in await self._redis.zrange(_spread_key(queue), 0, -1)
             ]
 
     def _route(self, key: str) -> dict[str, Any]:

@@ -1,8 +1,8 @@
-"""One session's frames in; bursts, sightings and poses out. Live and offline paths both run it.
+"""One session's frames in; bursts, statuses and poses out. Live and offline paths both run it.
 
 - Only frames whose face was followed, and passed every gate, go into a burst.
 - The index never goes back, and skips one at every gap, so no window spans one.
-- A break, and any problem that outlasts its grace, begins a new epoch.
+- A break, and any problem that outlasts its debounce delay, begins a new epoch.
 """
 
 import math
@@ -10,20 +10,21 @@ import math
 import numpy as np
 from msgspec.structs import replace
 
+from livegrain.bursts import Burst, Observation
 from livegrain.faces.box import Box
-from livegrain.faces.continuity import Continuity
+from livegrain.faces.continuity.breaks import Continuity
+from livegrain.faces.continuity.cuts import GAP_S
 from livegrain.faces.crop import face_crop, wide_crop
-from livegrain.faces.cuts import GAP_S
-from livegrain.faces.detector import FaceDetector
-from livegrain.faces.grace import Grace
-from livegrain.faces.portrait import frontal_portrait
-from livegrain.faces.pose import PoseReader
-from livegrain.faces.quality import Gates, absence_problem
-from livegrain.faces.repetition import Repetition
+from livegrain.faces.detect.detector import FaceDetector
+from livegrain.faces.match.portrait import frontal_portrait
+from livegrain.faces.pose.reader import PoseReader
+from livegrain.faces.quality.debounce import ProblemDebouncer
+from livegrain.faces.quality.gates import Gates, absence_problem
+from livegrain.faces.repeats.repetition import Repetition
 from livegrain.faces.schedule import ContextSchedule
 from livegrain.faces.thumbnail import Thumbnail
-from livegrain.faces.tracker import Track, Tracker
-from livegrain.messages import Burst, Image, Observation, Poses, Problem, Sighting, Stamp, Wants
+from livegrain.faces.track.tracker import Track, Tracker
+from livegrain.messages import FaceStatus, Image, Poses, Problem, Stamp, Wants
 from livegrain.spec import CaptureSpec
 from livegrain.video import Frame
 from livegrain.video.sampler import Sampler
@@ -33,7 +34,7 @@ _REMINDER_S = 1.0
 
 
 class Observer:
-    """`origin` gives the session, link, epoch and count of breaks to start from."""
+    """`origin` gives the session, connection, epoch and count of breaks to start from."""
 
     def __init__(self, spec: CaptureSpec, detector: FaceDetector, origin: Stamp) -> None:
         self._spec, self._detector, self._stamp = spec, detector, origin
@@ -41,7 +42,7 @@ class Observer:
         self._continuity = Continuity()
         self._repetition = Repetition(spec.features.fps)
         self._gates = Gates()
-        self._grace = Grace()
+        self._debouncer = ProblemDebouncer()
         self._poses = PoseReader(detector.mesh)
         self._sampler = Sampler(spec.features.fps)
         self._said_s = -math.inf
@@ -64,7 +65,7 @@ class Observer:
             self._repetition.restart()
         crop, problem = self._inspect(now, track, wants)
         seen = self._report(now, problem, broke is not None)
-        if not track or crop is None or problem or self._grace.shown:
+        if not track or crop is None or problem or self._debouncer.shown:
             return seen
         if not self._continuity.followed:
             return seen
@@ -91,17 +92,17 @@ class Observer:
         return crop, self._gates.check(now, track, crop, wants.poses) or repeated
 
     def _report(self, now: Thumbnail, problem: Problem | None, broke: bool) -> list[Observation]:
-        shown = self._grace.shown
-        self._grace.update(now, problem, self._index > self._first_index and not broke)
-        if broke or (self._grace.shown and not shown):
+        shown = self._debouncer.shown
+        self._debouncer.update(now, problem, self._index > self._first_index and not broke)
+        if broke or (self._debouncer.shown and not shown):
             self._stamp = replace(self._stamp, epoch=self._stamp.epoch + 1)
             self._begin_epoch()
-        elif self._grace.shown is shown and not (
+        elif self._debouncer.shown is shown and not (
             shown and now.frame.arrived_s - self._said_s >= _REMINDER_S
         ):
             return []
         self._said_s = now.frame.arrived_s
-        return [Sighting(self._stamp, self._grace.shown)]
+        return [FaceStatus(self._stamp, self._debouncer.shown)]
 
     def _begin_epoch(self) -> None:
         self._schedule = ContextSchedule()

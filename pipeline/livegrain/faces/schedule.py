@@ -1,13 +1,13 @@
 """When a burst carries a wide crop. Scoring one costs more than all else in a session's second."""
 
 from livegrain.faces.box import Box
-from livegrain.faces.looks import looks_distance
+from livegrain.faces.continuity.appearance import appearance_distance
 from livegrain.video import Frame
 
 _START_WINDOWS = 3  # as many as the first verdict takes
 # Every fifth burst of half a second, so that the crop after it is still within 3 s of a swap.
 _ROUTINE_S = 2.3
-_CHANGED_LOOKS = 15.0
+_CHANGED_DISTANCE = 15.0
 
 
 class ContextSchedule:
@@ -29,7 +29,9 @@ class ContextSchedule:
     def due(self, index: int, frame: Frame, box: Box, wanted: bool) -> bool:
         """Call once for each burst that ends a window, with its last frame."""
         last = None if wanted or self._owed else self._scored
-        self.routine = last is not None and looks_distance(*last, frame, box) <= _CHANGED_LOOKS
+        self.routine = (
+            last is not None and appearance_distance(*last, frame, box) <= _CHANGED_DISTANCE
+        )
         if last and self.routine and frame.arrived_s - last[0].arrived_s <= _ROUTINE_S:
             return False
         self.index, self._scored, self._owed = index, (frame, box), max(self._owed - 1, 0)

@@ -19,8 +19,8 @@ from numpy.typing import NDArray
 
 from livegrain.errors import InputError
 from livegrain.files import write_whole
+from livegrain.session.votes import VoteRule
 from livegrain.spec import CaptureSpec
-from livegrain.voting import VoteRule
 
 FORMAT = 1
 SHIPPED = Path(__file__).parent / "shipped"

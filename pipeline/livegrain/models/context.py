@@ -11,8 +11,8 @@ from livegrain.errors import InputError
 from livegrain.messages import Floats
 from livegrain.models.backbone import PART_VALUES, Backbone, embedding_values
 from livegrain.models.bundle import Arrays
+from livegrain.session.votes import VoteRule
 from livegrain.spec import ContextSpec
-from livegrain.voting import VoteRule
 
 
 @lru_cache(maxsize=2)

@@ -9,12 +9,12 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from livegrain.errors import InputError
-from livegrain.training.clips import LIVE, Clip, squash
-from livegrain.training.datasets import recognise
-from livegrain.training.datasets.layout import Layout, Names
-from livegrain.training.folders import FOOTAGE_SUFFIXES, footage_under, read_label_folders
-from livegrain.training.manifest import read_manifest
-from livegrain.training.splits import refuse_leaks
+from livegrain.training.datasets.clips import LIVE, Clip, squash
+from livegrain.training.datasets.folders import FOOTAGE_SUFFIXES, footage_under, read_label_folders
+from livegrain.training.datasets.manifest import read_manifest
+from livegrain.training.datasets.public import recognise
+from livegrain.training.datasets.public.layout import Layout, Names
+from livegrain.training.datasets.splits import refuse_leaks
 
 log = logging.getLogger(__name__)
 

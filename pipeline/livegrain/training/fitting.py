@@ -9,19 +9,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from livegrain.errors import InputError
-from livegrain.messages import Sighting
+from livegrain.messages import FaceStatus
 from livegrain.models.bundle import Bundle, BundleInfo
 from livegrain.models.model import texture_scorer
+from livegrain.session.votes import VoteRule
 from livegrain.spec import CaptureSpec, bitrate_for
-from livegrain.training.clips import Clip
 from livegrain.training.data import counted
-from livegrain.training.extraction import Extraction, extract
-from livegrain.training.metrics import equal_error
+from livegrain.training.datasets.clips import Clip
+from livegrain.training.datasets.splits import train_and_dev
+from livegrain.training.evaluation.metrics import equal_error
+from livegrain.training.extract.extraction import Extraction, extract
+from livegrain.training.extract.features import ClipFeatures, Windows
 from livegrain.training.progress import warn_once
 from livegrain.training.recipe import Recipe
-from livegrain.training.splits import train_and_dev
-from livegrain.training.tracks import Track, Windows
-from livegrain.voting import VoteRule
 
 _DEFAULTS = Extraction()
 _MAX_NAMED_CLIPS = 10
@@ -35,17 +35,17 @@ def fit(clips: Sequence[Clip], recipe: Recipe, options: Extraction = _DEFAULTS) 
     texture = texture_bundle(tracks, train, dev, recipe, options)
     if (context := recipe.capture.context) is None:
         return texture
-    from livegrain.training.fusion import fuse
-    from livegrain.training.views import extract_views
+    from livegrain.training.augment.views import extract_views
+    from livegrain.training.learners.fusion import fuse
 
     views = extract_views(tracks, context, options) if recipe.views else {}
     return fuse(texture, tracks, dev, views, recipe)
 
 
 def texture_bundle(
-    tracks: Sequence[Track],
-    train: Sequence[Track],
-    dev: Sequence[Track],
+    tracks: Sequence[ClipFeatures],
+    train: Sequence[ClipFeatures],
+    dev: Sequence[ClipFeatures],
     recipe: Recipe,
     options: Extraction,
 ) -> Bundle:
@@ -64,7 +64,9 @@ def texture_bundle(
     return Bundle(info, arrays)
 
 
-def divide(tracks: Sequence[Track], recipe: Recipe) -> tuple[list[Track], list[Track]]:
+def divide(
+    tracks: Sequence[ClipFeatures], recipe: Recipe
+) -> tuple[list[ClipFeatures], list[ClipFeatures]]:
     """The tracks to fit on, and those that stop the training and choose the threshold."""
     usable = [track for track in tracks if track.pairs]
     clips = dict.fromkeys(track.clip for track in usable)
@@ -84,23 +86,26 @@ def divide(tracks: Sequence[Track], recipe: Recipe) -> tuple[list[Track], list[T
     return [t for t in usable if t.clip in train], [t for t in usable if t.clip in dev]
 
 
-def _obstacle(track: Track) -> str:
-    seen = Counter(o.problem for o in track.observations if isinstance(o, Sighting) and o.problem)
+def _obstacle(track: ClipFeatures) -> str:
+    seen = Counter(o.problem for o in track.observations if isinstance(o, FaceStatus) and o.problem)
     return seen.most_common(1)[0][0].replace("_", " ") if seen else "too short"
 
 
 def fit_texture(
-    train: Sequence[Track], dev: Sequence[Track], recipe: Recipe, options: Extraction = _DEFAULTS
+    train: Sequence[ClipFeatures],
+    dev: Sequence[ClipFeatures],
+    recipe: Recipe,
+    options: Extraction = _DEFAULTS,
 ) -> dict[str, NDArray[Any]]:
     """A bundle's `texture.` arrays."""
     # Imported here because torch takes seconds, and the baselines do not need it.
     if recipe.classifier == "lstm":
-        from livegrain.training.network_fit import fit_network
+        from livegrain.training.learners.network_fit import fit_network
 
         sides = Windows(train, recipe.features), Windows(dev, recipe.features)
         arrays = fit_network(*sides, recipe, options.cores, options.progress)
     else:
-        from livegrain.training.baseline_fit import fit_baseline
+        from livegrain.training.learners.baseline_fit import fit_baseline
 
         arrays = fit_baseline(train, recipe.classifier, recipe.seed)
     return {f"texture.{name}": array for name, array in arrays.items()}
@@ -115,15 +120,15 @@ def texture_scores(
 
 
 def provenance(
-    tracks: Sequence[Track],
-    train: Sequence[Track],
-    dev: Sequence[Track],
+    tracks: Sequence[ClipFeatures],
+    train: Sequence[ClipFeatures],
+    dev: Sequence[ClipFeatures],
     recipe: Recipe,
     options: Extraction,
 ) -> dict[str, Any]:
     """No path, name or date: a bundle can be shared, and the same run gives the same bytes."""
 
-    def described(some: Sequence[Track]) -> dict[str, Any]:
+    def described(some: Sequence[ClipFeatures]) -> dict[str, Any]:
         clips = {track.clip for track in some}
         return {
             "clips": dict(sorted(Counter(clip.label for clip in clips).items())),

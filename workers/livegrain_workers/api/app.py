@@ -5,7 +5,7 @@ from importlib.metadata import version
 from fastapi import APIRouter, FastAPI
 from starlette.types import ASGIApp
 
-from livegrain.schemas import ErrorReply, WebhookEvent
+from livegrain.api.schemas import ErrorReply, WebhookEvent
 from livegrain_workers.api import backend, browser, pages, trust
 from livegrain_workers.api.envelope import Envelope
 from livegrain_workers.api.errors import handle_errors

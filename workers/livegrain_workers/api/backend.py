@@ -5,17 +5,18 @@ from typing import Annotated
 import msgspec
 from fastapi import APIRouter, Depends, Header, Query, Request, Response
 
-from livegrain import schemas, timeline
+from livegrain.api import schemas
+from livegrain.api.schemas import SessionInfo
 from livegrain.errors import NotFoundError
-from livegrain.schemas import SessionInfo
-from livegrain.session import Confirm, End, Tick
-from livegrain_workers.api import streams
+from livegrain.session import timeline
+from livegrain.session.events import Confirm, End, Tick
+from livegrain_workers.api import sse
 from livegrain_workers.api.creation import create_session
 from livegrain_workers.api.guards import require_key
 from livegrain_workers.api.results import result_claims
 from livegrain_workers.api.services import App
-from livegrain_workers.roster import list_workers
-from livegrain_workers.store import start_challenge
+from livegrain_workers.storage.registry import list_workers
+from livegrain_workers.storage.sessions import start_challenge
 
 router = APIRouter(prefix="/v1", tags=["backend"], dependencies=[Depends(require_key)])
 
@@ -100,11 +101,11 @@ async def read_result(
     return schemas.SignedResult(token=app.credentials.sign(claims), jwks_url=jwks_url)
 
 
-@router.get("/sessions/{id}/events", response_class=Response, responses=streams.EVENT_STREAM)
+@router.get("/sessions/{id}/events", response_class=Response, responses=sse.EVENT_STREAM)
 async def follow(app: App, id: str, last_event_id: Annotated[int, Header(ge=0)] = 0) -> Response:
     """Server-sent events: every change of state after `Last-Event-ID`, until the session ends."""
     await app.store.get(id)
-    return streams.changes(app, id, last_event_id)
+    return sse.changes(app, id, last_event_id)
 
 
 @router.get(

@@ -5,10 +5,10 @@ from typing import Annotated
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field
 
+from livegrain.api.schemas import IceServer
 from livegrain.errors import ConflictError, EndedError
-from livegrain.schemas import IceServer
-from livegrain.session import Join, Leave
-from livegrain_workers.api import streams
+from livegrain.session.events import Join, Leave
+from livegrain_workers.api import sse
 from livegrain_workers.api.creation import token_expires_s
 from livegrain_workers.api.errors import Refusal
 from livegrain_workers.api.guards import Resumed, open_session, refuse_if_throttled
@@ -16,7 +16,7 @@ from livegrain_workers.api.services import App
 
 router = APIRouter(prefix="/v1/browser", tags=["browser"])
 
-# The session's link, and the process that holds it. A page only hands it back.
+# The connection's number, and the process that holds it. A page only hands it back.
 ConnectionName = Annotated[str, Field(pattern=r"^[0-9]{1,9}\.[0-9a-f]{1,32}$")]
 
 
@@ -89,13 +89,13 @@ async def offer(app: App, session: Resumed, body: Description) -> Answer:
     """Connect one video track. It replaces any earlier connection, which is a break."""
     app.rates.count("offer", session.id)
     accepted = await app.ingest.connect(session.id, body.sdp)
-    return Answer(sdp=accepted.sdp, connection=f"{accepted.link}.{accepted.process}")
+    return Answer(sdp=accepted.sdp, connection=f"{accepted.connection}.{accepted.process}")
 
 
 @router.post("/probe")
 async def probe(app: App, session: Resumed, body: Probe) -> Advice:
     """Ask whether the process that holds a silent connection has stopped."""
-    stopped = await app.ingest.pulse.has_stopped(body.connection.partition(".")[2])
+    stopped = await app.ingest.heartbeat.has_stopped(body.connection.partition(".")[2])
     return Advice(config=await config(app, session) if stopped else None)
 
 
@@ -107,11 +107,11 @@ async def leave(app: App, session: Resumed, body: Farewell | None = None) -> Non
     """
     named = body.connection if body else None
     await app.store.apply(
-        session.id, Leave(int(named.partition(".")[0]) if named else session.link)
+        session.id, Leave(int(named.partition(".")[0]) if named else session.connection)
     )
 
 
-@router.get("/events", response_class=Response, responses=streams.EVENT_STREAM)
+@router.get("/events", response_class=Response, responses=sse.EVENT_STREAM)
 async def events(app: App, session: Resumed) -> Response:
     """Server-sent events: the state, hint and prompt, on each change and at least every second."""
-    return streams.views(app, session.id)
+    return sse.views(app, session.id)

@@ -3,14 +3,14 @@
 import base64
 import hashlib
 
+from livegrain.api.schemas import DEFAULT_LIFETIME_S, NewSession, SessionInfo, SessionRequest
 from livegrain.errors import ConflictError, InputError
-from livegrain.identity import Identity
 from livegrain.messages import decode, encode
-from livegrain.schemas import DEFAULT_LIFETIME_S, NewSession, SessionInfo, SessionRequest
-from livegrain.session import Options, Session
+from livegrain.session.identity import Identity
+from livegrain.session.record import Options, Session
 from livegrain_workers.api.guards import refuse_if_throttled
 from livegrain_workers.api.services import Services
-from livegrain_workers.store import new_session_id
+from livegrain_workers.storage.sessions import new_session_id
 
 
 def token_expires_s(app: Services, session: Session) -> float:

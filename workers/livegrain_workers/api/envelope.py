@@ -4,8 +4,8 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from livegrain_workers.api.credentials import Credentials
 from livegrain_workers.api.errors import Refusal, reply_to
-from livegrain_workers.credentials import Credentials
 
 MAX_BODY_BYTES = 128 * 1024
 MAX_PHOTO_BODY_BYTES = 14 * 1024 * 1024  # a 10 MiB photo in base64

@@ -6,10 +6,10 @@ from fastapi import Depends, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from livegrain.errors import NotFoundError
-from livegrain.session import Session
+from livegrain.session.record import Session
+from livegrain_workers.api.credentials import Purpose
 from livegrain_workers.api.errors import Refusal
 from livegrain_workers.api.services import App, Services
-from livegrain_workers.credentials import Purpose
 from livegrain_workers.settings import is_loopback
 
 Bearer = HTTPAuthorizationCredentials | None

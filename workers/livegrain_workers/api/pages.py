@@ -7,13 +7,13 @@ from fastapi import APIRouter, Body, Depends, Request, Response
 from fastapi.responses import RedirectResponse
 from starlette.staticfiles import StaticFiles
 
+from livegrain.api.schemas import SessionRequest
 from livegrain.errors import NotFoundError
-from livegrain.schemas import SessionRequest
-from livegrain.session import Mode
+from livegrain.session.record import Mode
 from livegrain_workers.api.creation import create_session
 from livegrain_workers.api.guards import require_local
 from livegrain_workers.api.services import App
-from livegrain_workers.store import start_challenge
+from livegrain_workers.storage.sessions import start_challenge
 
 router = APIRouter(include_in_schema=False)
 _files = StaticFiles(directory=Path(__file__).parents[1] / "web")

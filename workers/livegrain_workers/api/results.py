@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from livegrain.api.schemas import SessionInfo
 from livegrain.errors import EndedError
-from livegrain.schemas import SessionInfo
-from livegrain.session import Session
-from livegrain.verdict import MAX_AGE_S
+from livegrain.session.record import Session
+from livegrain.session.verdict import MAX_AGE_S
 
 # A check's evidence is the finished check, and the sign-up that follows needs a moment to use it.
 CHECK_RESULT_TTL_S = 300

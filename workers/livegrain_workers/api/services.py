@@ -6,13 +6,13 @@ from typing import Annotated
 from fastapi import Depends, Request
 
 from livegrain.models.bundle import Bundle
+from livegrain_workers.api.credentials import Credentials
 from livegrain_workers.api.rates import Rates
-from livegrain_workers.credentials import Credentials
+from livegrain_workers.delivery.subscriptions import Subscriptions
 from livegrain_workers.ingest.worker import IngestWorker
-from livegrain_workers.matching import Matching
+from livegrain_workers.matching import MatcherThread
 from livegrain_workers.settings import Settings
-from livegrain_workers.store import Store
-from livegrain_workers.watcher import Watcher
+from livegrain_workers.storage.sessions import Store
 
 
 @dataclass(frozen=True)
@@ -20,9 +20,9 @@ class Services:
     settings: Settings
     bundle: Bundle
     store: Store
-    watcher: Watcher
+    subscriptions: Subscriptions
     ingest: IngestWorker
-    matching: Matching
+    matching: MatcherThread
     credentials: Credentials
     rates: Rates
 

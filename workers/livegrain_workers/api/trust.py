@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Cookie, Header, Request
 
 from livegrain.errors import NotFoundError
-from livegrain.verdict import verdict
+from livegrain.session.verdict import verdict
 from livegrain_workers.api.errors import Refusal
 from livegrain_workers.api.guards import ApiKey, check_key
 from livegrain_workers.api.services import App

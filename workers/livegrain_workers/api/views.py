@@ -5,12 +5,12 @@ from typing import Literal
 import msgspec
 from pydantic import BaseModel
 
-from livegrain.challenge import Action
+from livegrain.api.schemas import result_of
 from livegrain.messages import Problem, State
-from livegrain.schemas import result_of
-from livegrain.session import Mode, Result, Session
-from livegrain.verdict import verdict
-from livegrain.voting import VOTING_WINDOWS
+from livegrain.session.challenge import Action
+from livegrain.session.record import Mode, Result, Session
+from livegrain.session.verdict import verdict
+from livegrain.session.votes import VOTING_WINDOWS
 
 _DEMO_VOTES = 40
 

@@ -5,7 +5,7 @@ import sys
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from livegrain.training.clips import Clip
+    from livegrain.training.datasets.clips import Clip
 
 
 def add_data_arguments(parser: argparse.ArgumentParser) -> None:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 if TYPE_CHECKING:
-    from livegrain.training.metrics import Rates
+    from livegrain.training.evaluation.metrics import Rates
 
 
 def finite(text: str) -> float:
@@ -22,7 +22,7 @@ def print_json(rates: "Rates", **more: object) -> None:
 
 
 def print_rates(rates: "Rates", *, eer: float, auc: float) -> None:
-    from livegrain.training.metrics import percent
+    from livegrain.training.evaluation.metrics import percent
 
     counts = rates.counts
     live = counts["live"]

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from livegrain.training.extraction import Extraction
+    from livegrain.training.extract.extraction import Extraction
     from livegrain.training.recipe import Recipe
 
 
@@ -143,7 +143,7 @@ def add_extraction_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def extraction_from(args: argparse.Namespace) -> "Extraction":
-    from livegrain.training.extraction import Extraction
+    from livegrain.training.extract.extraction import Extraction
 
     backbone_dir = os.environ.get("LIVEGRAIN_BACKBONE_DIR")
     return Extraction(

@@ -14,7 +14,7 @@ from livegrain_workers.cli import complain
 from livegrain_workers.cli._server import add_model_argument, use_one_thread
 
 if TYPE_CHECKING:
-    from livegrain.analysis import Analysis, Reference
+    from livegrain.analysis.recordings import Analysis, Reference
     from livegrain.models.model import Model
 
 
@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     use_one_thread()
-    from livegrain.analysis import Reference
+    from livegrain.analysis.recordings import Reference
     from livegrain.models.model import load_model
     from livegrain_workers.settings import load_settings
 
@@ -49,7 +49,7 @@ def run(args: argparse.Namespace) -> int:
 def _analyze(path: str, model: "Model", reference: "Reference | None") -> "Analysis":
     from tqdm import tqdm
 
-    from livegrain.analysis import analyze
+    from livegrain.analysis.recordings import analyze
     from livegrain.video import duration_s
 
     total_s = duration_s(Path(path))

@@ -59,8 +59,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from livegrain.models.bundle import read_bundle, write_bundle
-    from livegrain.training.calibration import Target, calibrate, calibration_clips
-    from livegrain.training.metrics import percent
+    from livegrain.training.evaluation.calibration import Target, calibrate, calibration_clips
+    from livegrain.training.evaluation.metrics import percent
     from livegrain.training.progress import warn_once
 
     bundle = read_bundle(args.model)

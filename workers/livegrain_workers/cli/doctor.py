@@ -17,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     os.environ["HF_HUB_OFFLINE"] = "1"
     settings = settings_from(args)
-    from livegrain_workers.checks import examine
+    from livegrain_workers.doctor import examine
 
     failed = False
     for subject, finding in examine(settings):

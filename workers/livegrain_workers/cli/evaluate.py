@@ -25,9 +25,9 @@ from livegrain_workers.cli._recipe import (
 )
 
 if TYPE_CHECKING:
-    from livegrain.training.clips import Clip
-    from livegrain.training.evaluation import Evaluation
-    from livegrain.training.summary import Summary
+    from livegrain.training.datasets.clips import Clip
+    from livegrain.training.evaluation.protocols import Evaluation
+    from livegrain.training.evaluation.summary import Summary
 
 _FOLDS = 5
 
@@ -70,10 +70,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from livegrain.files import check_writable, unused_path
-    from livegrain.training import report
     from livegrain.training.data import describe, load_protocol
+    from livegrain.training.evaluation import report
+    from livegrain.training.evaluation.summary import summarise
     from livegrain.training.progress import warn_once
-    from livegrain.training.summary import summarise
 
     trains = bool(args.by or args.folds or settings_from(args))
     if trains and (args.model or args.threshold is not None):
@@ -106,8 +106,8 @@ def _test(by_fold: "dict[str, list[Clip]]", args: argparse.Namespace) -> "Evalua
     from msgspec.structs import replace
 
     from livegrain.models.bundle import read_bundle
-    from livegrain.training.calibration import Target, calibrate, with_threshold
-    from livegrain.training.evaluation import evaluate_bundle, pooled
+    from livegrain.training.evaluation.calibration import Target, calibrate, with_threshold
+    from livegrain.training.evaluation.protocols import evaluate_bundle, pooled
 
     given, options = read_bundle(args.model or "default"), extraction_from(args)
     results = []
@@ -133,9 +133,9 @@ def _test(by_fold: "dict[str, list[Clip]]", args: argparse.Namespace) -> "Evalua
 def _train_and_test(by_fold: "dict[str, list[Clip]]", args: argparse.Namespace) -> "Evaluation":
     from functools import partial
 
-    from livegrain.training.evaluation import cross_validate, evaluate_folds
+    from livegrain.training.datasets.splits import Fold
+    from livegrain.training.evaluation.protocols import cross_validate, evaluate_folds
     from livegrain.training.fitting import fit
-    from livegrain.training.splits import Fold
 
     recipe, options = recipe_from(args), extraction_from(args)
     fitter = partial(fit, recipe=recipe, options=options)
@@ -157,7 +157,7 @@ def _train_and_test(by_fold: "dict[str, list[Clip]]", args: argparse.Namespace) 
 
 
 def _print(evaluation: "Evaluation", summary: "Summary") -> None:
-    from livegrain.training.metrics import percent
+    from livegrain.training.evaluation.metrics import percent
 
     print(f"{evaluation.method}. {evaluation.design}\n\nPer video:")
     estimates, use = summary.video.estimates, summary.continuous

@@ -42,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from livegrain.files import check_writable, unused_path, write_whole
-    from livegrain.training.inspection import encoded, feature_figure, first_face
+    from livegrain.training.extract.inspection import encoded, feature_figure, first_face
     from livegrain.training.recipe import make_recipe
 
     given = {name: getattr(args, name, None) for name, *_ in SETTINGS.values()}

@@ -15,7 +15,7 @@ from livegrain.errors import InputError
 from livegrain_workers.cli._rates import finite, print_json, print_rates
 
 if TYPE_CHECKING:
-    from livegrain.training.metrics import Scores
+    from livegrain.training.evaluation.metrics import Scores
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,9 +26,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from livegrain.training import metrics
-    from livegrain.training.clips import LIVE
-    from livegrain.training.score_files import read_scores
+    from livegrain.training.datasets.clips import LIVE
+    from livegrain.training.evaluation import metrics
+    from livegrain.training.evaluation.score_files import read_scores
 
     if args.dev and args.threshold is not None:
         raise InputError("give DEV or --threshold, not both")

@@ -13,7 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     print("Preparing the model; the first time, this downloads about 90 MB.", file=sys.stderr)
-    from livegrain.faces.matcher import Matcher
+    from livegrain.faces.match.matcher import Matcher
     from livegrain.models.model import load_model
     from livegrain_workers.lbp import compile_kernels
     from livegrain_workers.settings import load_settings

@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     settings = settings_from(args, processes=args.processes)
-    from livegrain_workers.launch import launch
+    from livegrain_workers.process.launch import launch
 
     processes = settings.processes or 1
     if settings.redis and settings.processes is None:

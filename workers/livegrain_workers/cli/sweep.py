@@ -24,8 +24,8 @@ from livegrain_workers.cli._recipe import (
 )
 
 if TYPE_CHECKING:
+    from livegrain.training.evaluation.summary import Summary
     from livegrain.training.recipe import Recipe
-    from livegrain.training.summary import Summary
 
 _FLAGS = {name: flag for flag, (name, *_) in SETTINGS.items()}
 _FIGURES: "dict[str, Callable[[Summary], float]]" = {
@@ -91,10 +91,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from livegrain.files import check_writable, unused_path
+    from livegrain.training.datasets.tables import write_table
+    from livegrain.training.evaluation.summary import summarise
+    from livegrain.training.evaluation.sweep import sweep, varied
     from livegrain.training.progress import bar, warn_once
-    from livegrain.training.summary import summarise
-    from livegrain.training.sweep import sweep, varied
-    from livegrain.training.tables import write_table
 
     studies, options = _studies(args), extraction_from(args)
     output = args.output or unused_path(Path("sweep.csv"))
@@ -123,8 +123,8 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _studies(args: argparse.Namespace) -> "dict[str, list[Recipe]]":
-    from livegrain.training.studies import ABLATIONS, STUDIES, grid
-    from livegrain.training.sweep import recipes_of
+    from livegrain.training.evaluation.studies import ABLATIONS, STUDIES, grid
+    from livegrain.training.evaluation.sweep import recipes_of
 
     if unknown := [name for name in args.study if name not in STUDIES]:
         raise InputError(f"there is no study {unknown[0]!r}; use some of {', '.join(STUDIES)}")
@@ -153,7 +153,7 @@ def _table(
     study: "list[Recipe]", names: list[str], figures: "dict[Recipe, dict[str, float]]"
 ) -> str:
     """Markdown."""
-    from livegrain.training.metrics import percent
+    from livegrain.training.evaluation.metrics import percent
 
     rows = [[*(_FLAGS[name] for name in names), *_PRINTED]]
     for recipe in study:

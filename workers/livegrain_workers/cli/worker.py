@@ -20,7 +20,7 @@ def run(args: argparse.Namespace) -> int:
     settings = settings_from(args, processes=args.processes)
     if not settings.redis:
         raise SetupError("a worker needs --redis URL (LIVEGRAIN_REDIS_URL); `serve` needs none")
-    from livegrain_workers.launch import launch
+    from livegrain_workers.process.launch import launch
 
     launch(settings, (args.role,), settings.processes or 1)
     return 0

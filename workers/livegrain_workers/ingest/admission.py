@@ -7,7 +7,7 @@ import time
 from joblib import cpu_count
 
 from livegrain.broker import Broker
-from livegrain_workers.roster import list_workers
+from livegrain_workers.storage.registry import list_workers
 
 _MAX_BUSY = 0.8
 _MAX_QUEUE_AGE_S = 0.6

@@ -15,7 +15,6 @@ from livegrain.errors import EndedError, InputError, NotFoundError, UnavailableE
 from livegrain.messages import decode, encode
 from livegrain_workers.ingest.admission import MAX_WAIT_S
 from livegrain_workers.ingest.worker import Accepted, FullError, IngestWorker
-from livegrain_workers.siblings import Siblings
 
 _START_WITHIN_S = 2.0
 _ANSWER_WITHIN_S = _START_WITHIN_S + MAX_WAIT_S + 1
@@ -23,20 +22,21 @@ _ERRORS = (FullError, UnavailableError, EndedError, NotFoundError, InputError)  
 
 
 class SharingIngestWorker(IngestWorker):
-    _siblings: Siblings
+    _sockets: list[str]
+    _number: int
 
-    async def share_with(self, siblings: Siblings) -> asyncio.Server:
-        self._siblings = siblings
-        return await asyncio.start_unix_server(self._answer, siblings.socket(siblings.number))
+    async def share_with(self, sockets: list[str], number: int) -> asyncio.Server:
+        """`sockets` has a path for each process, and this one listens on `sockets[number]`."""
+        self._sockets, self._number = sockets, number
+        return await asyncio.start_unix_server(self._answer, sockets[number])
 
     async def connect(self, session_id: str, offer_sdp: str) -> Accepted:
-        siblings = self._siblings
         first = zlib.crc32(session_id.encode()[::-1])  # reversed, so unrelated to its shard
         refusal = FullError("none of this server's processes answers")
-        for step in range(siblings.count):
-            number = (first + step) % siblings.count
+        for step in range(len(self._sockets)):
+            number = (first + step) % len(self._sockets)
             try:
-                if number == siblings.number:
+                if number == self._number:
                     return await super().connect(session_id, offer_sdp)
                 return await self._ask(number, session_id, offer_sdp)
             except FullError as error:
@@ -47,7 +47,7 @@ class SharingIngestWorker(IngestWorker):
 
     async def _ask(self, number: int, session_id: str, offer_sdp: str) -> Accepted:
         async with asyncio.timeout(_ANSWER_WITHIN_S):
-            reader, writer = await asyncio.open_unix_connection(self._siblings.socket(number))
+            reader, writer = await asyncio.open_unix_connection(self._sockets[number])
             with contextlib.closing(writer):
                 writer.write(encode((session_id, offer_sdp, time.monotonic() + _START_WITHIN_S)))
                 writer.write_eof()

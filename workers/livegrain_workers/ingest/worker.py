@@ -1,28 +1,29 @@
-"""The ingest worker: admits peers, and gives each a link to its session."""
+"""The ingest worker: admits peers, and connects each to its session."""
 
 import asyncio
 import logging
 from collections import Counter
 from typing import NamedTuple
 
+from livegrain.bursts import Burst
 from livegrain.errors import UnavailableError
-from livegrain.faces.detector import FaceDetector
+from livegrain.faces.detect.detector import FaceDetector
 from livegrain.faces.observer import Observer
-from livegrain.messages import Burst, State
+from livegrain.messages import State
 from livegrain.models.bundle import Bundle
-from livegrain.session import Connect
+from livegrain.session.events import Connect
 from livegrain.spec import bitrate_for
 from livegrain.video import Frame
 from livegrain_workers import metrics
+from livegrain_workers.delivery.subscriptions import Subscriptions
 from livegrain_workers.ingest.admission import Admission
-from livegrain_workers.ingest.link import Link
-from livegrain_workers.ingest.pulse import Pulse
+from livegrain_workers.ingest.connection import Connection
+from livegrain_workers.ingest.heartbeat import Heartbeat
 from livegrain_workers.ingest.rtc.server import MediaConfig, MediaServer, Peer
-from livegrain_workers.roster import Duty
 from livegrain_workers.settings import Settings
-from livegrain_workers.store import Store, log_name
-from livegrain_workers.streams import BurstStream
-from livegrain_workers.watcher import Watcher
+from livegrain_workers.storage.registry import RoleStatus
+from livegrain_workers.storage.sessions import Store, log_name
+from livegrain_workers.storage.streams import BurstStream
 
 log = logging.getLogger(__name__)
 
@@ -33,8 +34,8 @@ class FullError(UnavailableError):
 
 class Accepted(NamedTuple):
     sdp: str
-    link: int
-    process: str  # as `Pulse` names it
+    connection: int
+    process: str  # as `Heartbeat` names it
 
 
 class IngestWorker:
@@ -43,16 +44,16 @@ class IngestWorker:
         settings: Settings,
         bundle: Bundle,
         store: Store,
-        watcher: Watcher,
+        subscriptions: Subscriptions,
         crops: BurstStream,
-        duty: Duty,
+        status: RoleStatus,
     ) -> None:
         self._bundle = bundle
         self._store = store
-        self._watcher = watcher
+        self._subscriptions = subscriptions
         self._crops = crops
-        self._duty = duty
-        duty.capacity = settings.max_sessions
+        self._status = status
+        status.capacity = settings.max_sessions
         fps = bundle.info.capture.features.fps
         self.config = MediaConfig(
             host=settings.host,
@@ -62,10 +63,10 @@ class IngestWorker:
             bitrate_bps=bitrate_for(fps, settings.bitrate_bps),
         )
         self.media = MediaServer(self.config, store.broker.clock)
-        self.pulse = Pulse(store.broker)
+        self.heartbeat = Heartbeat(store.broker)
         self._detector = FaceDetector()
         self._admission = Admission(store.broker, bundle.version, settings.max_sessions)
-        self._links: dict[str, Link] = {}
+        self._connections: dict[str, Connection] = {}
         self._arriving: list[str] = []
         self._tasks: set[asyncio.Task[None]] = set()
 
@@ -73,24 +74,24 @@ class IngestWorker:
         """The answer to an offer. The connection replaces any that the session had."""
         # One that another process has been holding is moving over, and waits for no turn.
         moving = (await self._store.get(session_id)).connected
-        held = {*self._links, *self._arriving}
+        held = {*self._connections, *self._arriving}
         newcomer = session_id not in held
         self._refuse_if(self._admission.obstacle(len(held), moving) if newcomer else None)
-        link: Link | None = None
+        connection: Connection | None = None
 
         def on_frame(frame: Frame) -> None:
-            if link:
-                link.on_frame(frame)
+            if connection:
+                connection.on_frame(frame)
 
         def on_close(reason: str) -> None:
-            if link:
-                link.close(reason)
+            if connection:
+                connection.close(reason)
 
         self._arriving.append(session_id)
         try:
             if newcomer and not moving and (wait_s := self._admission.queue(len(held))):
                 await asyncio.sleep(wait_s)
-                self._refuse_if(self._admission.strain(len(self._links)))
+                self._refuse_if(self._admission.strain(len(self._connections)))
             # The offer is checked first, so that a bad one costs the session nothing.
             peer = await self.media.accept(offer_sdp, on_frame, on_close)
             try:
@@ -103,56 +104,56 @@ class IngestWorker:
             self._arriving.remove(session_id)
         origin = session.stamp(self._store.broker.clock())
         observer = Observer(self._bundle.info.capture, self._detector, origin)
-        link = Link(session, observer, self._store, self._watcher, self._send)
-        self._links[session_id] = link
-        task = asyncio.create_task(self._hold(session_id, link, peer))
+        connection = Connection(session, observer, self._store, self._subscriptions, self._send)
+        self._connections[session_id] = connection
+        task = asyncio.create_task(self._hold(session_id, connection, peer))
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
         log.info("connected", extra={"session": log_name(session_id)})
-        return Accepted(peer.answer_sdp, session.link, self.pulse.process)
+        return Accepted(peer.answer_sdp, session.connection, self.heartbeat.process)
 
     async def beat(self) -> None:
-        if self._links:
-            await self.pulse.beat()
+        if self._connections:
+            await self.heartbeat.beat()
 
     async def measure(self) -> None:
-        self._duty.sessions = len(self._links)
-        states = Counter(link.state for link in self._links.values())
+        self._status.sessions = len(self._connections)
+        states = Counter(connection.state for connection in self._connections.values())
         for state in State:
             metrics.SESSIONS.labels(state).set(states[state])
-        metrics.LOAD.set(self._admission.load(len(self._links)))
-        await self._admission.measure(len(self._links))
-        for link in list(self._links.values())[self._admission.ceiling.sessions :]:
-            link.close("overloaded")  # the newest go, so that the others keep their verdicts
+        metrics.LOAD.set(self._admission.load(len(self._connections)))
+        await self._admission.measure(len(self._connections))
+        for connection in list(self._connections.values())[self._admission.ceiling.sessions :]:
+            connection.close("overloaded")  # the newest go, so that the others keep their verdicts
 
     async def drain(self, wait_s: float) -> None:
         """Refuses new peers, and gives those it holds `wait_s` to finish."""
-        self._duty.ready = False
+        self._status.ready = False
         if self._tasks and wait_s:
-            log.info("draining %d sessions for up to %g s", len(self._links), wait_s)
+            log.info("draining %d sessions for up to %g s", len(self._connections), wait_s)
             await asyncio.wait(self._tasks, timeout=wait_s)
 
     async def close(self) -> None:
-        for link in self._links.values():
-            link.close("shutdown")
+        for connection in self._connections.values():
+            connection.close("shutdown")
         await self.media.close()
         await asyncio.gather(*self._tasks)
 
     def _refuse_if(self, obstacle: str | None) -> None:
-        if reason := obstacle if self._duty.ready else "draining":
+        if reason := obstacle if self._status.ready else "draining":
             metrics.REFUSALS.labels(reason).inc()
             raise FullError(f"this server takes no more sessions for now ({reason})")
 
     async def _send(self, burst: Burst) -> None:
         await self._crops.send(burst)
-        self._duty.finished(1)
+        self._status.finished(1)
 
-    async def _hold(self, session_id: str, link: Link, peer: Peer) -> None:
+    async def _hold(self, session_id: str, connection: Connection, peer: Peer) -> None:
         try:
-            await link.run()
+            await connection.run()
         except Exception:
             log.exception("a connection failed", extra={"session": log_name(session_id)})
         finally:
-            if self._links.get(session_id) is link:
-                del self._links[session_id]
+            if self._connections.get(session_id) is connection:
+                del self._connections[session_id]
             await peer.close()

@@ -7,7 +7,7 @@ from typing import Any
 
 import httpx
 
-from livegrain.client import ApiError, raise_for_error
+from livegrain.api.client import ApiError, raise_for_error
 from livegrain.errors import InputError, UnavailableError
 
 _TIMEOUT_S = 15.0

@@ -11,8 +11,8 @@ from av.video.reformatter import VideoReformatter
 
 from livegrain.errors import InputError
 from livegrain.spec import SERVING_FPS
-from livegrain.training.codec import Codec, camera_encoder, camera_size, thinned
 from livegrain.video import Frame, read_frames
+from livegrain.video.codec import Codec, camera_encoder, camera_size, thinned
 
 _CAMERA_PIXELS = 640 * 480
 

@@ -14,8 +14,8 @@ import httpx
 from aiortc import RTCIceServer
 
 from livegrain.errors import InputError, LivegrainError, UnavailableError
-from livegrain.training.codec import Codec
 from livegrain.video import Frame
+from livegrain.video.codec import Codec
 from livegrain_workers.player.api import Api
 from livegrain_workers.player.feed import Camera, Feed
 from livegrain_workers.player.sender import Sender

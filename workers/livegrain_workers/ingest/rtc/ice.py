@@ -9,7 +9,7 @@ Address = tuple[str, int]
 
 
 @dataclass(frozen=True)
-class Credentials:
+class IceCredentials:
     ufrag: str = field(default_factory=lambda: secrets.token_hex(8))
     password: str = field(default_factory=lambda: secrets.token_hex(16))
 
@@ -23,10 +23,10 @@ class Check:
         """Names the answer, and so the peer, that this check claims to belong to."""
         return str(self.request.attributes.get("USERNAME", "")).partition(":")[0]
 
-    def is_signed_with(self, credentials: Credentials) -> bool:
+    def is_signed_with(self, credentials: IceCredentials) -> bool:
         return self.request.check_message_integrity(credentials.password.encode())
 
-    def reply(self, credentials: Credentials, source: Address) -> bytes:
+    def reply(self, credentials: IceCredentials, source: Address) -> bytes:
         response = stun.Message(
             stun.Method.BINDING,
             stun.Class.RESPONSE,

@@ -7,11 +7,11 @@ import av
 import pylibsrtp
 from aiortc.rtp import RTCP_SR, is_rtcp
 
-from livegrain.verdict import MAX_AGE_S
+from livegrain.session.verdict import MAX_AGE_S
 from livegrain.video import Frame
 from livegrain_workers.ingest.rtc.dtls import DtlsServer, Srtp
 from livegrain_workers.ingest.rtc.feedback import HEARTBEAT
-from livegrain_workers.ingest.rtc.ice import Credentials
+from livegrain_workers.ingest.rtc.ice import IceCredentials
 from livegrain_workers.ingest.rtc.limits import Allowance, Closure, Hangup, MediaConfig
 from livegrain_workers.ingest.rtc.port import Route
 from livegrain_workers.ingest.rtc.receiver import Receiver
@@ -32,7 +32,7 @@ class Peer:
         on_end: Callable[["Peer", Closure], None],
     ) -> None:
         self.answer_sdp = ""
-        self.credentials = Credentials()
+        self.credentials = IceCredentials()
         self.dtls = DtlsServer(offer.fingerprints)
         self.routes: list[Route] = []
         self.heard_s = float("-inf")

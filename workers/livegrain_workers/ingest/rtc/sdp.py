@@ -12,7 +12,7 @@ from aiortc.rtcdtlstransport import X509_DIGEST_ALGORITHMS
 from aiortc.sdp import SessionDescription
 
 from livegrain.errors import InputError
-from livegrain_workers.ingest.rtc.ice import Credentials
+from livegrain_workers.ingest.rtc.ice import IceCredentials
 from livegrain_workers.ingest.rtc.limits import MAX_OFFER_BYTES, MediaConfig
 
 _MAX_CODECS = 128  # payload types have seven bits, and parsing is quadratic in their count
@@ -91,7 +91,7 @@ def _decoding_cost(codec: RTCRtpCodecParameters) -> tuple[bool, bool]:
 def write_answer(
     offer: Offer,
     config: MediaConfig,
-    credentials: Credentials,
+    credentials: IceCredentials,
     fingerprint: RTCDtlsFingerprint,
     addresses: Sequence[str],
     port: int,

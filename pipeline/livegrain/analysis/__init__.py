@@ -1,0 +1,1 @@
+"""Judging a recording with the code that judges a live session."""

@@ -1,0 +1,1 @@
+"""Whether the face in view is still the one that has been followed."""

@@ -1,0 +1,1 @@
+"""Telling whether two faces are the same person's."""

@@ -1,0 +1,1 @@
+"""Measuring the movements that a challenge asks for."""

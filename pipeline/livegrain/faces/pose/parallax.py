@@ -1,0 +1,87 @@
+"""Whether the nose has moved across the face, judged from pixels.
+
+The mesh is a guess at a solid head, and will bend one to fit a skewed photo. Pixels do not guess:
+any two views of a flat picture differ by one homography, which carries the nose along with the
+eyes. On a solid head the nose stands out from their plane, and is left over.
+"""
+
+import math
+
+import cv2
+import numpy as np
+
+from livegrain.faces.track.patch import peak
+from livegrain.messages import Floats
+from livegrain.video import Frame
+
+_SIZE = (64, 72)
+_EYE_WIDTH_PX = 40  # between the outer corners
+_MARGIN_PX = 8
+_EYES, _NOSE = ((18, 20), (46, 20)), (32, 36)
+_FLAT_CORRELATION = 0.93  # two views of a photo align with 0.95 or more
+_FOUND = 0.4  # a lower correlation is no match
+_PROOF_SHIFT = 0.025
+_WIDE_DEG, _WIDE_SHIFT = 20.0, 0.08
+_STEPS = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 15, 1e-3)
+
+
+def view_of(frame: Frame, points: Floats, places: Floats) -> Floats:
+    """The face's fine detail, with `points` moved near `places`, which are in eye widths."""
+    targets = places * _EYE_WIDTH_PX + (32, 20)
+    affine = np.linalg.lstsq(np.c_[points, np.ones(len(points))], targets, rcond=None)[0].T
+    size = (2 * _SIZE[0], 2 * _SIZE[1])
+    double = cv2.warpAffine(frame.y, 2 * affine, size, borderMode=cv2.BORDER_REPLICATE)
+    luma = cv2.pyrDown(double).astype(np.float32) + 1
+    return np.asarray(luma / cv2.blur(luma, (15, 15)), np.float32)
+
+
+def shows_depth(before: Floats, after: Floats, turn_deg: float) -> bool:
+    """Whether the nose has moved as a turn of `turn_deg`, to the picture's right, would move it.
+
+    False for a flat picture, and when in doubt.
+    """
+    side = math.copysign(1, turn_deg)
+    correlation, aligned = _aligned(before, after)
+    if correlation >= _FLAT_CORRELATION:
+        return False
+    if correlation > _FOUND and side * _nose_shift(before, aligned, 12)[0] >= _PROOF_SHIFT:
+        return True
+    if abs(turn_deg) < _WIDE_DEG:
+        return False
+    # A quick turn skips the angles at which two views align. The eyes and mouth are still near
+    # their places, and by then the nose has moved much further than that leaves in doubt.
+    shift, likeness = _nose_shift(before, after, 20)
+    return likeness > _FOUND and side * shift >= _WIDE_SHIFT
+
+
+def _aligned(before: Floats, after: Floats) -> tuple[float, Floats]:
+    """`after` under the homography that fits `before` best, and how well it does."""
+    inner = before[_MARGIN_PX:-_MARGIN_PX, _MARGIN_PX:-_MARGIN_PX]
+    inset = np.array([[1, 0, _MARGIN_PX], [0, 1, _MARGIN_PX], [0, 0, 1]], np.float32)
+    warp, everywhere = inset.copy(), np.ones(after.shape, np.uint8)
+    try:
+        for blur_px in (7, 1):
+            correlation, found = cv2.findTransformECC(
+                inner, after, warp, cv2.MOTION_HOMOGRAPHY, _STEPS, everywhere, blur_px
+            )
+            warp = np.asarray(found)
+    except cv2.error:  # OpenCV's way of saying that the alignment did not converge
+        return 0.0, after
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    aligned = cv2.warpPerspective(
+        after, warp @ np.linalg.inv(inset), _SIZE, flags=flags, borderMode=cv2.BORDER_REPLICATE
+    )
+    return correlation, np.asarray(aligned, np.float32)
+
+
+def _nose_shift(before: Floats, after: Floats, reach_px: int) -> tuple[float, float]:
+    """Against the eyes, in eye widths, and how alike the nose is where it was found."""
+
+    def find(x: int, y: int, reach: int) -> tuple[float, float]:
+        area = after[y - 8 : y + 8, x - 9 - reach : x + 9 + reach]
+        part = before[y - 7 : y + 7, x - 9 : x + 9]
+        scores = cv2.matchTemplate(area, part, cv2.TM_CCOEFF_NORMED).max(axis=0)
+        return peak(scores, int(scores.argmax())) - reach, float(scores.max())
+
+    nose_px, likeness = find(*_NOSE, reach_px)
+    return (nose_px - sum(find(*eye, 5)[0] for eye in _EYES) / 2) / _EYE_WIDTH_PX, likeness

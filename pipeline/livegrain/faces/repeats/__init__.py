@@ -1,0 +1,1 @@
+"""Footage that a camera would not send: a frozen picture, or one seen before."""

@@ -1,0 +1,1 @@
+"""Following the subject from frame to frame, and finding the other faces in view."""

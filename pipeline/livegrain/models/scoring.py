@@ -1,0 +1,69 @@
+"""From bursts to session events. `analyze` and the workers both run exactly this."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+from msgspec.structs import replace
+
+from livegrain.bursts import Burst
+from livegrain.messages import Floats
+from livegrain.session.windows import Evidence, WindowScore
+
+if TYPE_CHECKING:
+    from livegrain.models.model import Model
+
+# Session, connection, epoch and index: only bursts that differ by one in the last make a window.
+Place = tuple[str, int, int, int]
+
+
+def place(burst: Burst, offset: int = 0) -> Place:
+    stamp = burst.stamp
+    return stamp.session, stamp.connection, stamp.epoch, burst.index + offset
+
+
+def window(first: Burst, second: Burst, frames: int) -> Floats:
+    """The vectors of the window that two neighbouring bursts make: (frames, values)."""
+    vectors: Floats = np.concatenate((first.frames, second.frames))[-frames:]
+    return vectors
+
+
+def vectors_only(burst: Burst) -> Burst:
+    """What must be kept of a burst for its neighbours' windows. It holds no picture."""
+    return replace(burst, context=None, portrait=None)
+
+
+def score_bursts(
+    model: "Model", bursts: Sequence[Burst], neighbours: Mapping[Place, Burst]
+) -> list[Evidence]:
+    """One piece of evidence for each burst of vectors, scored in one batch.
+
+    A burst completes the window that ends with it, and the next one too if it came late.
+    """
+    batch = {place(burst): burst for burst in bursts}
+    known = {**neighbours, **batch}
+    pairs = []
+    for number, burst in enumerate(bursts):
+        if before := known.get(place(burst, -1)):
+            pairs.append((number, before, burst))
+        if place(burst, 1) not in batch and (after := known.get(place(burst, 1))):
+            pairs.append((number, burst, after))
+
+    windows: list[list[WindowScore]] = [[] for _ in bursts]
+    if pairs:
+        length = model.bundle.info.capture.features.window_frames
+        stacked = np.stack([window(a, b, length) for _, a, b in pairs])
+        scores = model.score_texture(stacked).tolist()
+        for (number, _, last), score in zip(pairs, scores, strict=True):
+            windows[number].append(
+                WindowScore(last.index, last.stamp.at_s, score, last.context_index)
+            )
+
+    return [
+        Evidence(burst.stamp, burst.index, tuple(own), context_score(model, burst))
+        for burst, own in zip(bursts, windows, strict=True)
+    ]
+
+
+def context_score(model: "Model", burst: Burst) -> float | None:
+    return None if burst.context is None else model.score_context(burst.context, burst.routine)

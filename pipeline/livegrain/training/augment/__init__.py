@@ -1,0 +1,1 @@
+"""More training views of each clip: other cameras, and simulated attacks."""

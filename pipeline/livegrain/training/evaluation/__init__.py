@@ -1,0 +1,1 @@
+"""Measuring a model: error rates, intervals, calibration, sweeps and the report."""

@@ -1,0 +1,130 @@
+"""From a clip to what the serving pipeline would observe in it."""
+
+import dataclasses
+import math
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from itertools import chain, islice, product
+from pathlib import Path
+
+import numpy as np
+from msgspec.structs import replace
+
+from livegrain.bursts import Burst, Observation
+from livegrain.faces.crop import face_crop, wide_crop
+from livegrain.faces.detect.detector import FaceDetector
+from livegrain.faces.observer import Observer
+from livegrain.features.frame import burst_features
+from livegrain.messages import FaceStatus, Floats, Image, Problem, Stamp, Wants
+from livegrain.spec import CaptureSpec, ContextSpec
+from livegrain.training.datasets.clips import Clip
+from livegrain.video import Frame, read_frames
+from livegrain.video.codec import Channel, CodecChoice
+from livegrain.video.files import ASSUMED_FPS
+
+_ORIGIN = Stamp("clip")
+_detector = cache(FaceDetector)
+
+
+def observe(
+    clip: Clip, capture: CaptureSpec, codec: CodecChoice, bitrate_bps: int | None = None
+) -> Iterator[Observation]:
+    """Bursts hold crops, and each window has a wide crop. A bad file is an `InputError`."""
+    return (seen for _, _, seen in observe_many(clip, [capture], [codec], bitrate_bps))
+
+
+def observe_many(
+    clip: Clip,
+    captures: Sequence[CaptureSpec],
+    codecs: Sequence[CodecChoice],
+    bitrate_bps: int | None,
+) -> Iterator[tuple[CodecChoice, int, Observation]]:
+    """Reads the clip once, for captures of one frame rate. Yields each capture's place too."""
+    fps = captures[0].features.fps
+    frames = islice(read_frames(clip.path), clip.max_frames)
+    # One window takes this many of a folder's pictures. Any video at all is left to the observer.
+    step = max(1, ASSUMED_FPS / fps)
+    needed = [
+        math.ceil(2 * c.features.burst_frames * step) if clip.path.is_dir() else 2 for c in captures
+    ]
+    first = list(islice(frames, max(needed)))
+    observers = {}
+    for codec, (number, capture) in product(codecs, enumerate(captures)):
+        if 0 < len(first) < needed[number]:
+            for seen in _stills(first, capture, Channel(codec, fps, bitrate_bps)):
+                yield codec, number, seen
+        else:
+            observers[codec, number] = Observer(capture, _detector(), _ORIGIN)
+    channels = {codec: Channel(codec, fps, bitrate_bps) for codec, _ in observers}
+    for sent in chain(first, frames):
+        arrivals = {codec: channel.send(sent) for codec, channel in channels.items()}
+        for (codec, number), observer in observers.items():
+            for frame in arrivals[codec]:
+                for seen in observer.push(frame, Wants(context=True)):
+                    yield codec, number, seen
+
+
+def _stills(stills: list[Frame], capture: CaptureSpec, channel: Channel) -> Iterator[Observation]:
+    """Stretches too few pictures to one window. An `Observer` would call that a frozen camera."""
+    spec = capture.features
+    length = 2 * spec.burst_frames
+    sources = [at * len(stills) // length for at in range(length)]
+    received = (
+        (source, frame)
+        for at, source in enumerate(sources)
+        for frame in channel.send(
+            dataclasses.replace(stills[source], time_s=at / spec.fps, arrived_s=at / spec.fps)
+        )
+    )
+    boxes, crops = {}, []
+    bursts: list[Burst] = []
+    for source, frame in received:
+        stamp = replace(_ORIGIN, at_s=frame.arrived_s)
+        if source not in boxes:
+            if not (faces := _detector().detect(frame)):
+                yield FaceStatus(stamp, Problem.NO_FACE)
+                return
+            boxes[source] = faces[0].box
+        crops.append(face_crop(frame, boxes[source], spec.crop_px))
+        if len(crops) == spec.burst_frames:
+            burst = Burst(stamp, len(bursts), np.stack(crops))
+            if capture.context:
+                wide = wide_crop(frame, boxes[source], capture.context)
+                burst = replace(burst, context=wide, context_index=burst.index)
+            crops, bursts = [], [*bursts, burst]
+    yield from bursts
+
+
+def vectors(
+    clip: Clip,
+    captures: Sequence[CaptureSpec],
+    codecs: Sequence[CodecChoice],
+    bitrate_bps: int | None,
+    backbone_dir: Path | None,
+) -> dict[tuple[CodecChoice, CaptureSpec], list[Observation]]:
+    """Observations with vectors in place of crops, and embeddings in place of wide crops."""
+    sharing: dict[object, list[CaptureSpec]] = {}
+    for capture in captures:
+        crops = capture.features.crop_px, capture.features.burst_frames, capture.context
+        sharing.setdefault(crops, []).append(capture)
+    groups = list(sharing.values())
+    found: dict[tuple[CodecChoice, CaptureSpec], list[Observation]]
+    found = {key: [] for key in product(codecs, captures)}
+    for codec, number, seen in observe_many(clip, [g[0] for g in groups], codecs, bitrate_bps):
+        context = groups[number][0].context
+        if isinstance(seen, Burst) and context and seen.context is not None:
+            seen = replace(seen, context=_embedder(context, backbone_dir)([seen.context])[0])
+        for capture in groups[number]:
+            found[codec, capture].append(
+                replace(seen, frames=burst_features(seen.frames, capture.features))
+                if isinstance(seen, Burst)
+                else seen
+            )
+    return found
+
+
+@cache
+def _embedder(spec: ContextSpec, backbone_dir: Path | None) -> Callable[[Sequence[Image]], Floats]:
+    from livegrain.models.context import load_embedder
+
+    return load_embedder(spec, backbone_dir)

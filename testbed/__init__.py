@@ -1,0 +1,1 @@
+"""Real servers, browsers, senders and footage, for the tests and the benchmarks alike."""

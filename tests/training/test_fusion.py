@@ -1,0 +1,103 @@
+"""On made-up embeddings, where what a head can and cannot know is exact."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+from livegrain.bursts import Burst
+from livegrain.errors import InputError
+from livegrain.messages import Stamp
+from livegrain.models.bundle import Bundle, BundleInfo
+from livegrain.session.votes import VoteRule
+from livegrain.spec import CaptureSpec
+from livegrain.training.datasets.clips import Clip
+from livegrain.training.extract.features import ClipFeatures
+from livegrain.training.learners.fusion import fuse
+from livegrain.training.learners.head import SERVED, clip_weights, fit_head
+from livegrain.training.recipe import make_recipe
+
+VALUES = 200
+RECIPE = make_recipe("fused")
+# Its score is the first value of the vectors.
+TEXTURE = Bundle(
+    BundleInfo("fused", "lda", CaptureSpec(), VoteRule(), {"clip_hashes": []}),
+    {
+        "texture.centre": np.zeros(504, np.float32),
+        "texture.weights": np.eye(504, dtype=np.float32)[0],
+        "texture.bias": np.zeros(1, np.float32),
+    },
+)
+
+
+def tracks(context_cue, texture_cue=0.0, sites=12):
+    """Each clip has a look of its own, which a head can memorise and which predicts nothing."""
+    rng, found = np.random.default_rng(0), []
+    for site in range(sites):
+        for label, sign in (("live", 1), ("replay", -1)) * 2:
+            look = rng.normal(size=VALUES) + sign * context_cue
+            vectors = np.full((8, 504), sign * texture_cue, np.float32)
+            looks = rng.normal(look, 0.1, (3, VALUES)).astype(np.float32)
+            bursts = [Burst(Stamp("c"), i, vectors, looks[i], i) for i in range(3)]
+            clip = Clip(Path(f"{len(found)}.mp4"), label, site=str(site))
+            found.append(ClipFeatures(clip, "none", str(len(found)), bursts))
+    return found
+
+
+def test_a_real_cue_is_learned_and_trusted():
+    bundle = fuse(TEXTURE, some := tracks(0.5), some[:12], {}, RECIPE)
+    rule, head = bundle.info.rule, bundle.part("context")
+    for track in tracks(0.5, sites=15)[len(some) :]:
+        score = rule.score(0, track.bursts[0].context @ head["weight"] + head["bias"][0])
+        assert rule.accepts(score) == track.clip.is_live
+        assert not rule.unsure(score)
+
+
+def test_the_glances_floor_comes_from_attacks_that_it_has_not_seen():
+    """With no real cue, memorised attacks score near -1, and rejected unseen ones up to 0."""
+    bundle = fuse(TEXTURE, some := tracks(0.0), some[:12], {}, RECIPE)
+    assert bundle.part("context")["glance_floor"] == pytest.approx(0, abs=0.2)
+
+
+def test_memorised_clips_do_not_pass_for_accuracy():
+    bundle = fuse(TEXTURE, some := tracks(0.0), some[:12], {}, RECIPE)
+    assert bundle.info.provenance["context"]["held_out_eer"] > 0.3
+    assert bundle.info.rule.context_weight < 3
+
+
+def test_texture_earns_its_say_within_bounds():
+    def limit(cue):
+        some = tracks(0.0, cue)
+        return fuse(TEXTURE, some, some[:12], {}, RECIPE).info.rule.texture_limit
+
+    assert (limit(5.0), limit(-5.0)) == (0.5, 0.2)
+
+
+def test_a_dev_split_is_not_fitted_on():
+    some = tracks(0.5)
+    dev = [replace(track, clip=replace(track.clip, split="dev")) for track in some[:12]]
+    one, other = (fuse(TEXTURE, d + some[12:], d, {}, RECIPE) for d in (dev, dev[:4]))
+    assert np.array_equal(one.arrays["context.weight"], other.arrays["context.weight"])
+
+
+def test_too_few_sites_are_refused():
+    some = [t for t in tracks(0.5, sites=2) if t.clip.is_live or t.clip.site == "0"]
+    with pytest.raises(InputError, match="too few sites"):
+        fuse(TEXTURE, some, some[:4], {}, replace(RECIPE, dev_by="site"))
+
+
+def test_neither_a_big_site_nor_a_long_clip_outweighs_the_rest():
+    clips = [Clip(Path(str(n)), "live", site="big") for n in range(9)]
+    clips += [Clip(Path("a"), "live", site="small"), Clip(Path("b"), "replay", site="small")]
+    weights = clip_weights(clips, [1] * 9 + [10, 1])
+    np.testing.assert_allclose(
+        [part.sum() for part in np.split(weights, [9, 19])], [3 / 8, 1 / 8, 0.5]
+    )
+
+
+def test_a_live_clips_held_view_is_an_attack():
+    rows = np.eye(3, dtype=np.float32)
+    live, attack = Clip(Path("a"), "live"), Clip(Path("b"), "print")
+    head = fit_head({live: {SERVED: rows[:1], "held": rows[1:2]}, attack: {SERVED: rows[2:]}})
+    np.testing.assert_allclose(head.score(rows), [1, -1, -1], atol=0.05)

@@ -1,0 +1,65 @@
+"""Server-sent events, for a backend and for a browser."""
+
+import contextlib
+from collections.abc import AsyncGenerator, AsyncIterator
+from typing import Any
+
+from sse_starlette import EventSourceResponse, ServerSentEvent
+
+from livegrain.api.schemas import StateChange
+from livegrain.errors import NotFoundError, UnavailableError
+from livegrain.messages import State
+from livegrain.session.record import Session
+from livegrain_workers.api.services import Services
+from livegrain_workers.api.views import BrowserView
+
+EVENT_STREAM: dict[int | str, dict[str, Any]] = {
+    200: {"content": {"text/event-stream": {"schema": {"type": "string"}}}}
+}
+_PING_S = 5
+_SEND_TIMEOUT_S = 30
+
+
+def changes(app: Services, session_id: str, after: int) -> EventSourceResponse:
+    """The timeline after a sequence number, then each new change."""
+
+    async def events(records: AsyncIterator[Session]) -> AsyncIterator[ServerSentEvent]:
+        sent = after
+        async for session in records:
+            newest = session.shown.sequence if session.shown else 0
+            if newest > sent:
+                # No further than this record, which an `ended` change takes its result from.
+                for change in (await app.store.changes(session_id, sent))[: newest - sent]:
+                    data = StateChange.of(session, change).model_dump_json()
+                    yield ServerSentEvent(data, id=str(change.sequence))
+                sent = newest
+            if session.ending:
+                return
+
+    records = app.subscriptions.follow(session_id)
+    return _respond(records, events(records))
+
+
+def views(app: Services, session_id: str) -> EventSourceResponse:
+    async def events(records: AsyncIterator[Session]) -> AsyncIterator[ServerSentEvent]:
+        async for session in records:
+            view = BrowserView.of(session, app.now_s())
+            yield ServerSentEvent(view.model_dump_json())
+            if view.state is State.ENDED:
+                return
+
+    records = app.subscriptions.follow(session_id)
+    return _respond(records, events(records))
+
+
+def _respond(
+    records: AsyncGenerator[Session], events: AsyncIterator[ServerSentEvent]
+) -> EventSourceResponse:
+    async def until_lost() -> AsyncIterator[ServerSentEvent]:
+        # The client asks again, and that request gets the proper error.
+        async with contextlib.aclosing(records):
+            with contextlib.suppress(NotFoundError, UnavailableError):
+                async for event in events:
+                    yield event
+
+    return EventSourceResponse(until_lost(), ping=_PING_S, send_timeout=_SEND_TIMEOUT_S)

@@ -1,0 +1,1 @@
+"""Carrying a session's changes to whoever follows it."""
