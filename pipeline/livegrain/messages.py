@@ -74,6 +74,8 @@ class Stamp(msgspec.Struct, frozen=True):
     at_s: float = 0.0
     breaks: int = 0
     last_break: Break | None = None
+    cuts: int = 0  # this connection's running total of moments when the source may have changed
+    other_faces: bool = False  # in the newest frame
 
 
 class Wants(msgspec.Struct, frozen=True):
@@ -82,6 +84,7 @@ class Wants(msgspec.Struct, frozen=True):
     context: bool = False  # the verdict is in doubt: a wide crop with every burst
     portrait: bool = False  # a face match is due
     poses: bool = False  # a challenge is running
+    other_faces: bool = False  # the policy lets the subject be judged with others in view
 
 
 class FaceStatus(msgspec.Struct, frozen=True):

@@ -4,7 +4,8 @@ from msgspec.structs import replace
 from livegrain.analysis.playback import OfflineSession
 from livegrain.messages import FaceStatus, Problem
 from livegrain.session.votes import VoteRule
-from tests.support.sessions import ATTACK, BURST_S, LIVE, evidence
+from tests.support.scores import ATTACK, LIVE, evidence
+from tests.support.sessions import BURST_S
 
 
 def judged(scores, then=None, seconds=0):

@@ -11,7 +11,7 @@ from testbed.redis import redis_server
 from testbed.server import workers
 from testbed.waiting import wait_until
 from tests.support.evidence import feeding
-from tests.support.sessions import ATTACK
+from tests.support.scores import ATTACK
 
 
 def test_a_session_from_creation_to_erasure(server, redis, client):

@@ -6,7 +6,8 @@ from livegrain.messages import Break, Pose, Poses
 from livegrain.session.events import Compared, Confirm, End, Enrol, StartChallenge, Tick
 from livegrain.session.rules import challenge_due
 from livegrain.session.verdict import wants
-from tests.support.sessions import ATTACK, BURST_S, LIVE, Driver
+from tests.support.scores import ATTACK, LIVE
+from tests.support.sessions import BURST_S, Driver
 
 YAWS = {"left": 30.0, "right": -30.0, "centre": 0.0}
 

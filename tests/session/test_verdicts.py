@@ -6,7 +6,8 @@ from livegrain.messages import Break, FaceStatus, Problem
 from livegrain.session.events import Confirm, End, Join, Leave, Tick
 from livegrain.session.timeline import authenticated_share, coverage, spans
 from livegrain.session.verdict import verdict, wants
-from tests.support.sessions import ATTACK, LIVE, Driver, evidence
+from tests.support.scores import ATTACK, LIVE, evidence
+from tests.support.sessions import Driver
 
 
 @pytest.mark.parametrize(

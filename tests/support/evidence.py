@@ -10,7 +10,7 @@ from livegrain.session.events import Connect
 from livegrain.session.votes import VoteRule
 from livegrain_workers.settings import Settings
 from livegrain_workers.storage.sessions import Store
-from tests.support.sessions import LIVE, evidence
+from tests.support.scores import LIVE, evidence
 
 
 @contextlib.contextmanager

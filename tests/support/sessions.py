@@ -7,15 +7,10 @@ from livegrain.session.record import Options, Session
 from livegrain.session.rules import step
 from livegrain.session.verdict import verdict
 from livegrain.session.votes import VoteRule
-from livegrain.session.windows import Evidence, WindowScore
+from livegrain.session.windows import Evidence
+from tests.support.scores import LIVE, evidence
 
 BURST_S = 8 / 15
-LIVE, ATTACK = 5.0, -5.0
-
-
-def evidence(stamp, index, score):
-    window = WindowScore(index, stamp.at_s, score, index)
-    return Evidence(stamp, index, (window,), score)
 
 
 class Driver:

@@ -4,7 +4,6 @@ Recent bursts wait in the broker for their neighbours, so any worker can take an
 """
 
 import asyncio
-import contextlib
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 
@@ -56,7 +55,7 @@ class InferenceWorker:
         for burst in bursts:
             metrics.FRAME_AGE.observe(now_s - burst.stamp.at_s)
             if burst.portrait is not None:
-                await self._match(burst)
+                await self._matching.match(self._store, burst)
 
     async def _meet_neighbours(self, bursts: list[Burst]) -> dict[Place, Burst]:
         # Write, then read: of two workers that hold neighbours, at least one sees the other's.
@@ -71,9 +70,3 @@ class InferenceWorker:
             await self._store.apply(session_id, *events)
         except NotFoundError:
             metrics.DROPS.labels("no_session").inc(len(events))
-
-    async def _match(self, burst: Burst) -> None:
-        with contextlib.suppress(NotFoundError):
-            session = await self._store.get(burst.stamp.session)
-            if event := await self._matching.match(burst, session.identity.template):
-                await self._store.apply(session.id, event)

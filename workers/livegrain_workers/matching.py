@@ -1,6 +1,7 @@
 """The face matcher of a process: loaded when a session first asks for it, on its own thread."""
 
 import asyncio
+import contextlib
 import logging
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -8,10 +9,11 @@ from functools import cached_property
 from pathlib import Path
 
 from livegrain.bursts import Burst
+from livegrain.errors import NotFoundError
 from livegrain.faces.detect.detector import FaceDetector
 from livegrain.faces.match.matcher import Matcher, match_burst
 from livegrain.faces.match.photo import reference_portrait
-from livegrain.session.events import Compared, Enrol
+from livegrain_workers.storage.sessions import Store
 
 log = logging.getLogger(__name__)
 
@@ -41,13 +43,20 @@ class MatcherThread:
         await self.require()
         return await asyncio.wrap_future(self._thread.submit(embed))
 
-    async def match(self, burst: Burst, template: bytes | None) -> Enrol | Compared | None:
-        """None while the model is not there: the session stays unmatched, and others never wait."""
+    async def match(self, store: Store, burst: Burst) -> None:
+        """Compares the burst's portrait with its session's face, and records the outcome.
+
+        Nothing happens while the model is not there: the session stays unmatched, and no other
+        session waits.
+        """
         loading = self._load()
         if not loading.done() or loading.exception():
-            return None
-        work = self._thread.submit(match_burst, loading.result(), burst, template)
-        return await asyncio.wrap_future(work)
+            return
+        with contextlib.suppress(NotFoundError):
+            session = await store.get(burst.stamp.session)
+            template = session.identity.template
+            work = self._thread.submit(match_burst, loading.result(), burst, template)
+            await store.apply(session.id, await asyncio.wrap_future(work))
 
     @cached_property
     def _detector(self) -> FaceDetector:

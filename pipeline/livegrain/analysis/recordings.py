@@ -7,7 +7,8 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from livegrain.analysis.playback import Analysis, OfflineSession
+from livegrain.analysis.outcome import Analysis
+from livegrain.analysis.playback import OfflineSession
 from livegrain.bursts import Burst, Observation
 from livegrain.errors import InputError
 from livegrain.faces.detect.detector import FaceDetector
@@ -16,7 +17,7 @@ from livegrain.faces.match.photo import MAX_PHOTO_BYTES, reference_portrait
 from livegrain.faces.observer import Observer
 from livegrain.features.frame import burst_features
 from livegrain.models.model import Model, load_model
-from livegrain.models.scoring import Place, place, score_bursts
+from livegrain.models.scoring import SessionScorer
 from livegrain.video import Frame, read_frames
 
 __all__ = ["Analysis", "Reference", "analyze", "analyze_frames", "analyze_observations"]
@@ -110,12 +111,11 @@ def _score(
     offline: OfflineSession,
     reference: Reference | None,
 ) -> None:
-    before: dict[Place, Burst] = {}
+    scorer = SessionScorer(model)
     for seen in observations:
         if not isinstance(seen, Burst):
             offline.apply(seen)
             continue
-        offline.apply(score_bursts(model, [seen], before)[0])
-        before = {place(seen): seen}
+        offline.apply(scorer.score(seen, offline.authenticated))
         if reference and seen.portrait is not None:
             offline.apply(match_burst(reference.matcher, seen, reference.template))

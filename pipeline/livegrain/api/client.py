@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 import httpx
 import jwt
+from httpx_sse import connect_sse
 from pydantic import BaseModel, ValidationError
 
 from livegrain.api.schemas import (
@@ -156,13 +157,13 @@ class Client:
     def events(self, session_id: str, *, after: int = 0) -> Iterator[StateChange]:
         """Each change with a sequence number above `after`, until the session ends."""
         path, resume = _path(session_id, "/events"), {"last-event-id": str(after)}
-        with self._reaching(), self._http.stream("GET", path, headers=resume) as reply:
-            if not reply.is_success:
-                reply.read()
-                raise_for_error(reply)
-            for line in _lines(reply):
-                if line.startswith(b"data:"):
-                    yield StateChange.model_validate_json(line.removeprefix(b"data:"))
+        with self._reaching(), connect_sse(self._http, "GET", path, headers=resume) as source:
+            if not source.response.is_success:
+                source.response.read()
+                raise_for_error(source.response)
+            for event in source.iter_sse():
+                if event.data:
+                    yield StateChange.model_validate_json(event.data)
         if self.get_session(session_id).state != "ended":
             raise UnavailableError("the event stream broke off; resume it with `after`")
 
@@ -181,11 +182,3 @@ class Client:
 
     def _call(self, kind: type[_M], method: str, path: str, **options: Any) -> _M:
         return kind.model_validate_json(self._request(method, path, **options).content)
-
-
-def _lines(reply: httpx.Response) -> Iterator[bytes]:
-    """Split at line feeds alone: `iter_lines` also splits inside a reference, at U+2028."""
-    rest = b""
-    for chunk in reply.iter_bytes():
-        *lines, rest = (rest + chunk).split(b"\n")
-        yield from lines

@@ -19,9 +19,10 @@ from livegrain.faces.detect.detector import FaceDetector
 from livegrain.faces.match.portrait import frontal_portrait
 from livegrain.faces.pose.reader import PoseReader
 from livegrain.faces.quality.debounce import ProblemDebouncer
-from livegrain.faces.quality.gates import Gates, absence_problem
+from livegrain.faces.quality.gates import Gates
 from livegrain.faces.repeats.repetition import Repetition
 from livegrain.faces.schedule import ContextSchedule
+from livegrain.faces.source import SourceMonitor
 from livegrain.faces.thumbnail import Thumbnail
 from livegrain.faces.track.tracker import Track, Tracker
 from livegrain.messages import FaceStatus, Image, Poses, Problem, Stamp, Wants
@@ -38,15 +39,15 @@ class Observer:
 
     def __init__(self, spec: CaptureSpec, detector: FaceDetector, origin: Stamp) -> None:
         self._spec, self._detector, self._stamp = spec, detector, origin
-        self._tracker = Tracker(detector)
+        self._tracker = Tracker(detector, spec.features.fps)
         self._continuity = Continuity()
         self._repetition = Repetition(spec.features.fps)
-        self._gates = Gates()
-        self._debouncer = ProblemDebouncer()
+        self._source = SourceMonitor(spec.features.fps)
+        self._gates = Gates(spec.features.fps)
+        self._debouncer = ProblemDebouncer(spec.features.fps)
         self._poses = PoseReader(detector.mesh)
         self._sampler = Sampler(spec.features.fps)
         self._said_s = -math.inf
-        self._last_face: tuple[Thumbnail, Track] | None = None
         self._last_cropped: Thumbnail | None = None
         self._crops: list[Image] = []
         self._index = self._first_index = 0
@@ -58,9 +59,15 @@ class Observer:
         if not self._sampler.takes(frame.time_s):
             return []
         now = Thumbnail.of(frame)
-        track = self._tracker.follow(now)
-        self._stamp = replace(self._stamp, at_s=frame.arrived_s)
-        if broke := self._continuity.check(now, track):
+        track = self._tracker.follow(now, wants.other_faces)
+        broke = self._continuity.check(now, track)
+        self._stamp = replace(
+            self._stamp,
+            at_s=frame.arrived_s,
+            cuts=self._source.check(now, track, broke),
+            other_faces=bool(track and track.other_faces),
+        )
+        if broke:
             self._stamp = replace(self._stamp, breaks=self._stamp.breaks + 1, last_break=broke)
             self._repetition.restart()
         crop, problem = self._inspect(now, track, wants)
@@ -86,10 +93,9 @@ class Observer:
     ) -> tuple[Image | None, Problem | None]:
         repeated = self._repetition.check(now, track.box if track else None)
         if not track:
-            return None, absence_problem(now, self._last_face)
-        self._last_face = (now, track)
+            return None, self._gates.absence(now)
         crop = face_crop(now.frame, track.box, self._spec.features.crop_px)
-        return crop, self._gates.check(now, track, crop, wants.poses) or repeated
+        return crop, self._gates.check(now, track, crop, wants) or repeated
 
     def _report(self, now: Thumbnail, problem: Problem | None, broke: bool) -> list[Observation]:
         shown = self._debouncer.shown

@@ -67,3 +67,17 @@ def score_bursts(
 
 def context_score(model: "Model", burst: Burst) -> float | None:
     return None if burst.context is None else model.score_context(burst.context, burst.routine)
+
+
+class SessionScorer:
+    """Scores one session's bursts in order, keeping what the workers keep in the broker."""
+
+    def __init__(self, model: "Model") -> None:
+        self._model = model
+        self._before: dict[Place, Burst] = {}
+
+    def score(self, burst: Burst, authenticated: bool) -> Evidence:
+        """`authenticated` is the session's verdict just before this burst."""
+        (evidence,) = score_bursts(self._model, [burst], self._before)
+        self._before = {place(burst): burst}
+        return evidence

@@ -27,6 +27,7 @@ class Evidence(msgspec.Struct, frozen=True):
     index: int
     windows: tuple[WindowScore, ...] = ()
     context: float | None = None
+    changed: bool = False  # the face no longer looks as it did in this session's verified windows
 
 
 class Vote(msgspec.Struct, frozen=True, array_like=True):

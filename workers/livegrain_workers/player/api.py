@@ -1,11 +1,11 @@
 """The calls that a page and its backend make, with every failure as a one-line error."""
 
 import contextlib
-import json
 from collections.abc import AsyncIterator, Iterator
 from typing import Any
 
 import httpx
+from httpx_sse import aconnect_sse
 
 from livegrain.api.client import ApiError, raise_for_error
 from livegrain.errors import InputError, UnavailableError
@@ -30,15 +30,15 @@ class Api:
 
     async def events(self, path: str, bearer: str) -> AsyncIterator[dict[str, Any]]:
         with self._explained():
-            async with self._client.stream(
-                "GET", self.url + path, headers=_headers(bearer), timeout=_TIMEOUT_S
-            ) as response:
-                if not response.is_success:
-                    await response.aread()
-                    raise_for_error(response)
-                async for line in response.aiter_lines():
-                    if line.startswith("data:"):
-                        yield json.loads(line.removeprefix("data:"))
+            async with aconnect_sse(
+                self._client, "GET", self.url + path, headers=_headers(bearer), timeout=_TIMEOUT_S
+            ) as source:
+                if not source.response.is_success:
+                    await source.response.aread()
+                    raise_for_error(source.response)
+                async for event in source.aiter_sse():
+                    if event.data:
+                        yield event.json()
 
     @contextlib.contextmanager
     def _explained(self) -> Iterator[None]:

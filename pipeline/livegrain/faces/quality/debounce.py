@@ -13,7 +13,7 @@ _ALREADY_TIMED = (Problem.FROZEN, Problem.LOOPING)
 class ProblemDebouncer:
     """`shown` lags the frames' own problems, on the way in and on the way out."""
 
-    def __init__(self) -> None:
+    def __init__(self, fps: float) -> None:
         self.shown: Problem | None = None
         self._shown_since: Thumbnail | None = None
         self._last_clear: Thumbnail | None = None  # before the trouble began

@@ -11,7 +11,7 @@ import numpy as np
 from livegrain.faces.box import PROFILE_TURN, Box, Face
 from livegrain.faces.thumbnail import Thumbnail
 from livegrain.faces.track.tracker import Track
-from livegrain.messages import Image, Problem
+from livegrain.messages import Image, Problem, Wants
 
 _DARK_LEVEL = 42  # black is 16
 _UNLIT_FACE_LEVEL = 30
@@ -31,20 +31,26 @@ _INNER = (slice(8, 56), slice(12, 52))
 class Gates:
     """One session's gates. A face that passed is not measured again while nothing changes."""
 
-    def __init__(self) -> None:
+    def __init__(self, fps: float) -> None:
+        self._last_face: tuple[Thumbnail, Track] | None = None
         self._problem: Problem | None = None
         self._passed: tuple[Thumbnail, Face] | None = None
 
-    def check(self, now: Thumbnail, track: Track, crop: Image, may_turn: bool) -> Problem | None:
+    def check(self, now: Thumbnail, track: Track, crop: Image, wants: Wants) -> Problem | None:
         """`crop` is the face's I420 crop."""
+        self._last_face = (now, track)
         if self._passed and not track.other_faces:
             then, face = self._passed
             recent = face is track.face and now.seconds_since(then) < _RECHECK_S
             if recent and now.difference(then, now.cells(track.box)) < _RECHECK_LEVELS:
                 return None
-        self._problem = _first_failed(now, track, crop, self._problem, may_turn)
+        self._problem = _first_failed(now, track, crop, self._problem, wants.poses)
         self._passed = None if self._problem else (now, track.face)
         return self._problem
+
+    def absence(self, now: Thumbnail) -> Problem:
+        """The likeliest reason that this frame shows no face."""
+        return _absence_problem(now, self._last_face)
 
 
 def _first_failed(
@@ -76,7 +82,7 @@ def _first_failed(
     return None
 
 
-def absence_problem(now: Thumbnail, last: tuple[Thumbnail, Track] | None) -> Problem:
+def _absence_problem(now: Thumbnail, last: tuple[Thumbnail, Track] | None) -> Problem:
     """The likeliest reason that no face is found, given when one was last seen."""
     if _level(now.luma, 0.95) < _DARK_LEVEL:
         return Problem.TOO_DARK

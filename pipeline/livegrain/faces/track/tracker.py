@@ -42,13 +42,13 @@ class _Followed(NamedTuple):
 
 
 class Tracker:
-    def __init__(self, detector: FaceDetector) -> None:
+    def __init__(self, detector: FaceDetector, fps: float) -> None:
         self._detector = detector
         self._followed: _Followed | None = None
         self._detected: Thumbnail | None = None
         self._search = OtherFaceSearch(detector)
 
-    def follow(self, now: Thumbnail) -> Track | None:
+    def follow(self, now: Thumbnail, among_others: bool = False) -> Track | None:
         likeness = self._step(now)
         expected = self._followed
         if self._detection_due(now, likeness):

@@ -8,7 +8,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from msgspec.structs import replace
 
-from livegrain.analysis.playback import Analysis, OfflineSession
+from livegrain.analysis.outcome import Analysis
+from livegrain.analysis.playback import OfflineSession
 from livegrain.bursts import Burst, Observation
 from livegrain.faces.box import Box
 from livegrain.faces.schedule import ContextSchedule
