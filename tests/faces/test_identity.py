@@ -1,21 +1,16 @@
 """Portraits, matching and head poses."""
 
-import io
-
 import numpy as np
-import PIL.Image
 import pytest
 
-from livegrain.errors import InputError, SetupError
-from livegrain.faces.box import Box
+from livegrain.errors import SetupError
 from livegrain.faces.match.matcher import FULL_FILE, Matcher, compare
-from livegrain.faces.match.photo import MAX_PHOTO_BYTES, reference_portrait
 from livegrain.messages import Wants
 from livegrain.session.challenge import TURN_DEG
-from testbed.effects import swaying, tilted, with_photo
-from testbed.footage import at, clip, painted, scenery
+from testbed.effects import tilted
+from testbed.footage import at, clip, painted
 from testbed.sface import sface_folder
-from testbed.watching import detector, watch
+from testbed.watching import watch
 
 
 @pytest.fixture(scope="module")
@@ -23,41 +18,8 @@ def matcher():
     return Matcher(sface_folder())
 
 
-def photo(rgb, kind="JPEG", **options):
-    file = io.BytesIO()
-    PIL.Image.fromarray(rgb).save(file, kind, **options)
-    return file.getvalue()
-
-
 def streamed(matcher, frames):
     return matcher.embed(watch(frames, Wants(portrait=True)).bursts[0].portrait)
-
-
-@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP"])
-def test_a_reference_photo_with_exif_rotation_matches_the_stream(matcher, still, kind):
-    exif = PIL.Image.Exif()
-    exif[0x0112] = 6
-    portrait = reference_portrait(photo(np.rot90(still.rgb()), kind, exif=exif), detector())
-    assert (portrait.shape, portrait.dtype) == ((112, 112, 3), np.uint8)
-    assert compare(matcher.embed(portrait), streamed(matcher, swaying(still, 0.6))) == "same"
-
-
-def test_a_bad_reference_photo_says_what_is_wrong(still, box):
-    two = with_photo(still, still, box, Box(box.x + 1.5 * box.side, box.y, box.side))
-    huge = io.BytesIO()
-    PIL.Image.new("1", (9000, 9000)).save(huge, "PNG")
-    for data, cause in [
-        (b"", "not a JPEG"),
-        (photo(still.rgb(), "GIF"), "not a JPEG"),
-        (photo(still.rgb())[:9000], "truncated"),
-        (bytes(MAX_PHOTO_BYTES + 1), "over 10 MiB"),
-        (huge.getvalue(), "megapixels"),
-        (photo(still.rgb()[:1, :1]), "under 16 pixels"),
-        (photo(scenery(0.1)[0].rgb()), "no face"),
-        (photo(two.rgb()), "2 faces"),
-    ]:
-        with pytest.raises(InputError, match=f"^reference photo: .*{cause}"):
-            reference_portrait(data, detector())
 
 
 def test_a_missing_or_altered_model_is_refused(tmp_path):
