@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.table import HEADER, Row
-from livegrain.bursts import Burst, Observation
+from livegrain.bursts import Measured, VectorBurst
 from livegrain.messages import Stamp
 from livegrain.models.model import load_model
 from livegrain.training.data import load_clips
@@ -59,8 +59,12 @@ def _sessions(_: Path, count: int) -> Callable[[], list[Presentation]]:
     tracks = []
     for number in range(count):
         vectors = rng.random((_BURSTS, spec.burst_frames, spec.values), np.float32) / 25
-        bursts: list[Observation] = [
-            Burst(Stamp("", at_s=(index + 1) * spec.burst_frames / spec.fps), index, frames)
+        bursts: list[Measured] = [
+            VectorBurst(
+                stamp=Stamp("", at_s=(index + 1) * spec.burst_frames / spec.fps),
+                index=index,
+                vectors=frames,
+            )
             for index, frames in enumerate(vectors)
         ]
         clip = Clip(Path(f"{number}.mp4"), LABELS[number % 3], site=f"site {number // 9}")

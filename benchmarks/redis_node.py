@@ -12,12 +12,11 @@ from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
-from msgspec.structs import replace
 
 from benchmarks.bench import Bench
 from benchmarks.table import Row
 from livegrain.broker import Broker, open_broker
-from livegrain.bursts import Burst
+from livegrain.bursts import Burst, CropBurst, VectorBurst
 from livegrain.messages import State
 from livegrain.models.bundle import read_bundle
 from livegrain.session.events import Connect
@@ -49,8 +48,12 @@ class Acceptor:
     def score_texture(self, batch: np.ndarray) -> np.ndarray:
         return np.full(len(batch), 100.1, np.float32)
 
-    def score_context(self, crop: np.ndarray, routine: bool) -> float:
-        return 100.1
+    @property
+    def pictures(self) -> "Acceptor":
+        return self
+
+    def of(self, burst: Burst) -> dict[str, float]:
+        return dict.fromkeys(burst.pictures, 100.1)
 
 
 class Traffic:
@@ -61,7 +64,9 @@ class Traffic:
         capture = Acceptor.bundle.info.capture
         self._features = spec = capture.features
         self._faces = np.zeros((spec.burst_frames, spec.crop_px * 3 // 2, spec.crop_px), np.uint8)
-        self._wide = np.zeros((capture.context.size_px, capture.context.size_px, 3), np.uint8)
+        self._wide = {
+            p.name: np.zeros((p.size_px * 3 // 2, p.size_px), np.uint8) for p in capture.pictures
+        }
         self._crops = BurstStream(broker, "crops", Acceptor.bundle)
         self._vectors = BurstStream(broker, "vectors", Acceptor.bundle)
 
@@ -87,7 +92,7 @@ class Traffic:
     async def _open(self) -> Session:
         """With a full history, as a session has after its first minute."""
         bundle, now_s = Acceptor.bundle, self.store.broker.clock()
-        history = (Vote(1000, now_s, 1.1, True, 1.1, 1.1),) * HISTORY_VOTES
+        history = (Vote(1000, now_s, 1.1, True),) * HISTORY_VOTES
         rule, id_ = bundle.info.rule, new_session_id(now_s)
         await self.store.create(
             Session(id_, bundle.version, rule, now_s, now_s + 600, history=history)
@@ -98,14 +103,23 @@ class Traffic:
         hop_s, started_s = self._features.burst_frames / self._features.fps, time.monotonic()
         for index in itertools.count():
             since = index % CONTEXT_EVERY
-            stamp, wide = session.stamp(self.store.broker.clock()), None if since else self._wide
-            await self._crops.send(Burst(stamp, index, self._faces, wide, index - since))
+            stamp, wide = session.stamp(self.store.broker.clock()), {} if since else self._wide
+            await self._crops.send(
+                CropBurst(
+                    stamp=stamp,
+                    index=index,
+                    frames=self._faces,
+                    pictures=wide,
+                    pictures_index=index - since,
+                )
+            )
             await asyncio.sleep(started_s + (index + 1) * hop_s - time.monotonic())
 
     async def _pass_on(self, bursts: list[Burst]) -> None:
         vectors = np.zeros((self._features.burst_frames, self._features.values), np.float32)
         for burst in bursts:
-            await self._vectors.send(replace(burst, frames=vectors))
+            shared = {name: getattr(burst, name) for name in Burst.__struct_fields__}
+            await self._vectors.send(VectorBurst(vectors=vectors, **shared))
 
 
 async def _measure(redis, ingests: int, window_s: float) -> list[Row]:

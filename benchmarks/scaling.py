@@ -16,7 +16,7 @@ from livegrain.bursts import Burst
 from livegrain.errors import UnavailableError
 from livegrain.faces.detect.detector import FaceDetector
 from livegrain.faces.observer import Observer
-from livegrain.features.frame import burst_features
+from livegrain.features.frame import vector_burst
 from livegrain.messages import Stamp
 from livegrain.models.bundle import Bundle, read_bundle
 from livegrain.session.events import Connect
@@ -55,7 +55,7 @@ async def _fill(url: str, role: str, bundle: Bundle, bursts: Sequence[Burst]) ->
             index, number = divmod(count, SESSIONS)
             burst = bursts[(index + number) % len(bursts)]
             stamp = sessions[number].stamp(broker.clock() + DATED_AHEAD_S)
-            await stream.send(replace(burst, stamp=stamp, index=index, context_index=0))
+            await stream.send(replace(burst, stamp=stamp, index=index, pictures_index=0))
 
 
 def _dropped(running: Sequence[Process]) -> float:
@@ -97,7 +97,7 @@ def rows(bench: Bench) -> Iterator[Row]:
     bundle = read_bundle("default")
     crops = _bursts(bench, bundle)
     spec = bundle.info.capture.features
-    vectors = [replace(burst, frames=burst_features(burst.frames, spec)) for burst in crops]
+    vectors = [vector_burst(burst, spec) for burst in crops]
     for role, bursts in (("lbp", crops), ("inference", vectors)):
         with redis_server() as redis, ExitStack() as stack:
             running: list[Process] = []

@@ -25,7 +25,7 @@ def costs(takes):
         started_s = time.process_time()
         bursts = watch(frames).bursts
         cost_ms = 1000 * (time.process_time() - started_s) / frames[-1].time_s
-        wide = sum(burst.context is not None for burst in bursts[4:])
+        wide = sum(bool(burst.pictures) for burst in bursts[4:])
         seconds = bursts[-1].stamp.at_s - bursts[3].stamp.at_s
         print(f"{name(each)}: {cost_ms:.1f} ms of CPU and {wide / seconds:.2f} wide crops a second")
 

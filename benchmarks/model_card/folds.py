@@ -26,7 +26,7 @@ def held_out_models(
     options: Extraction,
 ) -> dict[str, Models]:
     """By variant. A fold's variants share one texture model, so only the named part differs."""
-    views = extract_views(tracks, RECIPE.capture.context, options)
+    views = extract_views(tracks, RECIPE.capture.pictures[0], options)
     found: dict[str, Models] = {}
     parts = folds(list(views), "site", count, RECIPE.seed)
     for fold in bar(parts, len(parts), "Cross-validating", "fold", options.progress):

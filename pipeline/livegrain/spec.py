@@ -75,18 +75,19 @@ class FeatureSpec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return 531 if self.per_block else 59
 
 
-class ContextSpec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """The wide crop that the context scorer sees: the face box enlarged `scale` times."""
+class PictureSpec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """The crop that one picture scorer sees: the face box enlarged `scale` times."""
 
+    name: str = "context"
     scale: float = 3.5
     size_px: int = 140
     layers: tuple[int, ...] = (4, 6, 8, 10, 12)  # of the backbone, counted from 1
 
     def __post_init__(self) -> None:
         if not 1 <= self.scale <= 10:
-            raise ValueError("the wide crop's scale must be from 1 to 10")
+            raise ValueError("a picture's scale must be from 1 to 10")
         if self.size_px not in range(56, 519, 14):
-            raise ValueError("the wide crop must be a multiple of 14 px, from 56 to 518")
+            raise ValueError("a picture's size must be a multiple of 14 px, from 56 to 518")
         if not self.layers or not all(a < b for a, b in pairwise((0, *self.layers, 13))):
             raise ValueError("the backbone's layers must be from 1 to 12, in order")
 
@@ -95,7 +96,8 @@ class CaptureSpec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """Everything that ingest and the LBP workers must know of a model."""
 
     features: FeatureSpec = FeatureSpec()
-    context: ContextSpec | None = None
+    pictures: tuple[PictureSpec, ...] = ()
+    trim_bars: bool = False  # black bars are cut away before anything looks at a frame
 
     @property
     def fingerprint(self) -> str:

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from livegrain.faces.box import Box
-from livegrain.faces.crop import face_crop, square_in, wide_crop
+from livegrain.faces.crop import face_crop, picture_crops, square_in
 from livegrain.faces.kernels import area_resize
-from livegrain.spec import ContextSpec
+from livegrain.spec import PictureSpec
 from testbed.effects import zoomed
 from testbed.footage import scenery
 from testbed.watching import detector
@@ -32,7 +32,7 @@ def test_any_box_gives_whole_crops_from_inside_the_frame(still, place):
     assert 0 <= left <= still.width - width
     assert 0 <= top <= still.height - height
     assert face_crop(still, place, 128).shape == (192, 128)
-    assert wide_crop(still, place, ContextSpec(size_px=140)).shape == (140, 140, 3)
+    assert picture_crops(still, place, [PictureSpec("wide")])["wide"].shape == (210, 140)
 
 
 def test_a_face_crop_is_the_box(still):

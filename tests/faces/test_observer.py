@@ -1,4 +1,4 @@
-"""Bursts, their indexes and the context schedule."""
+"""Bursts, their indexes and the schedule of pictures."""
 
 import itertools
 from dataclasses import replace
@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from livegrain.faces.observer import Observer
 from livegrain.messages import FaceStatus, Problem, Stamp, Wants
-from livegrain.session.windows import MAX_CONTEXT_AGE_S
+from livegrain.session.windows import MAX_PICTURE_AGE_S
 from livegrain.spec import CaptureSpec
 from testbed.effects import covered, dimmed, swaying
 from testbed.footage import at, fitted, scenery, timed
@@ -22,8 +22,8 @@ def steady(still):
     return list(swaying(still, 16, fps=8))
 
 
-def with_context(seen):
-    return [burst.index for burst in seen.bursts if burst.context is not None]
+def with_pictures(seen):
+    return [burst.index for burst in seen.bursts if burst.pictures]
 
 
 @pytest.mark.parametrize(("fps", "sampled"), [(5, 5), (8, 8), (15, 8), (25, 8), (60, 8)])
@@ -39,34 +39,34 @@ def test_stamps_continue_from_the_origin_and_no_extras_come_unasked(steady):
     origin = Stamp("s", connection=2, epoch=3, breaks=4)
     (burst,) = watch(steady[:8], by=Observer(CaptureSpec(), detector(), origin)).everything
     assert burst.stamp == Stamp("s", 2, 3, steady[7].arrived_s, 4)
-    assert burst.context is burst.context_index is burst.portrait is None
+    assert (burst.pictures, burst.pictures_index, burst.portrait) == ({}, None, None)
 
 
 @pytest.mark.parametrize(("fps", "expected"), [(8, [1, 2, 3, 8, 13]), (5, [1, 2, 3, 6, 9])])
-def test_a_steady_face_gets_context_at_the_start_and_then_as_a_routine(steady, fps, expected):
+def test_a_steady_face_gets_pictures_at_the_start_and_then_as_a_routine(steady, fps, expected):
     seen = watch(timed(steady[: 4 * expected[-1] + 8], fps))
-    assert with_context(seen) == expected
+    assert with_pictures(seen) == expected
     taken_s = {burst.index: burst.stamp.at_s for burst in seen.bursts}
-    assert all(b.stamp.at_s - taken_s[b.context_index] <= MAX_CONTEXT_AGE_S for b in seen.windows)
-    assert [b.routine for b in seen.bursts if b.context is not None] == [False] * 3 + [True] * 2
+    assert all(b.stamp.at_s - taken_s[b.pictures_index] <= MAX_PICTURE_AGE_S for b in seen.windows)
+    assert [b.routine for b in seen.bursts if b.pictures] == [False] * 3 + [True] * 2
 
 
-def test_doubt_brings_context_with_every_window_and_none_is_routine(steady):
+def test_doubt_brings_pictures_with_every_window_and_none_is_routine(steady):
     seen = watch(steady[:48], Wants(context=True))
-    assert with_context(seen) == list(range(1, 12))
+    assert with_pictures(seen) == list(range(1, 12))
     assert not any(burst.routine for burst in seen.bursts)
 
 
-def test_a_change_of_picture_brings_context_at_once(steady):
+def test_a_change_of_picture_brings_pictures_at_once(steady):
     seen = watch(steady[:22] + [dimmed(frame, 1.5) for frame in steady[22:28]])
-    assert with_context(seen)[:4] == [1, 2, 3, 5]
+    assert with_pictures(seen)[:4] == [1, 2, 3, 5]
     assert not seen.bursts[5].routine
 
 
 def test_a_short_gap_skips_an_index_and_keeps_the_epoch(steady):
     seen = watch(steady[:22] + steady[28:40])
     assert [burst.index for burst in seen.bursts] == [0, 1, 2, 3, 4, 6, 7, 8]
-    assert with_context(seen) == [1, 2, 3, 7]
+    assert with_pictures(seen) == [1, 2, 3, 7]
     assert not seen.of(FaceStatus)
 
 

@@ -11,7 +11,7 @@ from livegrain.broker import open_broker
 from livegrain.bursts import Burst
 from livegrain.faces.detect.detector import FaceDetector
 from livegrain.faces.observer import Observer
-from livegrain.features.frame import burst_features
+from livegrain.features.frame import vector_burst
 from livegrain.messages import Stamp
 from livegrain.models.model import load_model
 from livegrain.session.events import Connect
@@ -35,7 +35,7 @@ async def test_two_lbp_and_two_inference_workers_vote_as_offline(corpus):
         observer = Observer(capture, detector, Stamp(name))
         seen = [o for f in clip(corpus / path) for o in observer.push(f) if isinstance(o, Burst)]
         seen = [burst for burst in seen if burst.stamp.epoch == seen[-1].stamp.epoch]
-        vectors = [replace(b, frames=burst_features(b.frames, capture.features)) for b in seen]
+        vectors = [vector_burst(b, capture.features) for b in seen]
         expected[name] = analyze_observations(vectors, model).windows
         assert len(expected[name]) >= 4
         bursts += seen

@@ -7,21 +7,40 @@ from onnx import load_from_string, numpy_helper
 from skimage import data
 from torch.nn import functional
 
+from livegrain.bursts import VectorBurst
 from livegrain.errors import InputError
-from livegrain.models.backbone import PART_VALUES, backbone_path, embedding_values
-from livegrain.models.context import ContextScorer, load_embedder
+from livegrain.messages import Stamp
+from livegrain.models.backbone import PART_VALUES, backbone_path, embedding_values, load_backbone
+from livegrain.models.bundle import Bundle, BundleInfo
 from livegrain.models.dinov2 import build_stage
-from livegrain.session.votes import VoteRule
-from livegrain.spec import ContextSpec
+from livegrain.models.pictures import PictureScorers
+from livegrain.session.votes import Term, VoteRule
+from livegrain.spec import CaptureSpec, PictureSpec
+from livegrain.video import Frame
 
-SPEC = ContextSpec()
-RULE = VoteRule(context_weight=1.0)
+SPEC = PictureSpec()
+SMALL = PictureSpec("face", size_px=56, layers=(2,))
+
+
+def scorers(arrays, threshold=0.0):
+    names = {name.partition(".")[0] for name in arrays}
+    rule = VoteRule(threshold, (Term("texture", limit=0.5), *map(Term, names)))
+    capture = CaptureSpec(pictures=tuple(spec for spec in (SPEC, SMALL) if spec.name in names))
+    arrays = {name: np.array(array, np.float32, ndmin=1) for name, array in arrays.items()}
+    return PictureScorers(Bundle(BundleInfo("test", "lda", capture, rule), arrays))
+
+
+def embed(crop):
+    return load_backbone(SPEC, None)(crop.i420())
 
 
 @pytest.fixture(scope="module")
 def crops():
     pictures = data.astronaut(), data.chelsea(), data.coffee(), data.rocket()
-    return [cv2.resize(p, (SPEC.size_px,) * 2, interpolation=cv2.INTER_AREA) for p in pictures]
+    return [
+        Frame.from_rgb(cv2.resize(p, (SPEC.size_px,) * 2, interpolation=cv2.INTER_AREA))
+        for p in pictures
+    ]
 
 
 @pytest.fixture(scope="module")
@@ -67,8 +86,8 @@ def in_float(weights, crop):
 
 
 def test_eight_bits_stay_close_to_the_float_network(crops, weights):
-    exact = np.array([in_float(weights, crop) for crop in crops]).reshape(len(crops), -1, 384)
-    found = load_embedder(SPEC, None)(crops).reshape(exact.shape)
+    exact = np.array([in_float(weights, crop.rgb()) for crop in crops]).reshape(len(crops), -1, 384)
+    found = np.array([embed(crop) for crop in crops]).reshape(exact.shape)
     # For each pool of each layer, against how much pictures differ from each other.
     error = np.square(found - exact).mean(axis=(0, 2)) / exact.var(axis=0).mean(axis=1)
     assert error.max() < 0.1
@@ -86,50 +105,53 @@ def test_no_pair_of_products_can_saturate_16_bits(weights):
 
 def test_a_score_does_not_depend_on_being_cached(crops):
     weight = np.random.default_rng(0).normal(size=embedding_values(SPEC)).astype(np.float32)
-    scorer = ContextScorer(SPEC, {"weight": weight, "bias": np.float32([2])}, RULE)
-    scores = [scorer.score(crop) for crop in crops]
-    embeddings = load_embedder(SPEC, None)(crops)
-    assert scores == [scorer.score(embedding) for embedding in embeddings]
-    assert scores == [scorer.score(crop, routine=True) for crop in crops]
-    np.testing.assert_allclose(scores, embeddings @ weight + 2, atol=1e-3)
+    scorer = scorers({"context.weight": weight, "context.bias": 2})
+    for crop in crops:
+        scores, embedding = scorer.score({"context": crop.i420()}), embed(crop)
+        cached = VectorBurst(
+            stamp=Stamp(""), index=0, vectors=weight, embeddings={"context": embedding}
+        )
+        assert scores == scorer.of(cached) == scorer.score({"context": crop.i420()}, routine=True)
+        assert scores["context"] == pytest.approx(embedding @ weight + 2, abs=1e-3)
 
 
 @pytest.mark.parametrize(
-    ("glance", "floor", "threshold", "routine", "expected"),
+    ("glance", "floor", "threshold", "routine", "confirmed"),
     [
-        (3, 2, 0, True, 3),
-        (3, 2, 0, False, -7),
-        (3, 4, 0, True, -7),
-        (3, 2, 2.5, True, -7),
-        (-3, -9, 0, True, -7),
+        (3, 2, 0, True, True),
+        (3, 2, 0, False, False),
+        (3, 4, 0, True, False),
+        (3, 2, 2.5, True, False),
+        (-3, -9, 0, True, False),
     ],
     ids=["plainly live", "not routine", "an attack may score so", "raised threshold", "an attack"],
 )
 def test_a_glance_only_confirms_a_routine_crop_as_plainly_live(
-    crops, glance, floor, threshold, routine, expected
+    crops, glance, floor, threshold, routine, confirmed
 ):
     arrays = {
-        "weight": np.zeros(embedding_values(SPEC), np.float32),
-        "bias": np.float32([-7]),
-        "glance_weight": np.zeros(PART_VALUES, np.float32),
-        "glance_bias": np.float32([glance]),
-        "glance_floor": np.float32([floor]),
+        "context.weight": np.zeros(embedding_values(SPEC)),
+        "context.bias": -7,
+        "face.weight": np.zeros(embedding_values(SMALL)),
+        "face.bias": -1,
+        "glance.weight": np.zeros(PART_VALUES),
+        "glance.bias": glance,
+        "glance.floor": floor,
     }
-    scorer = ContextScorer(SPEC, arrays, VoteRule(threshold, 1, 1, texture_limit=0.5))
-    assert scorer.score(crops[0], routine) == expected
+    pictures = {"context": crops[0].i420(), "face": np.zeros((84, 56), np.uint8)}
+    expected = {"glance": glance} if confirmed else {"context": -7, "face": -1}
+    assert scorers(arrays, threshold).score(pictures, routine) == expected
 
 
 @pytest.mark.parametrize("level", [0, 255])
 def test_a_blank_crop_has_a_finite_embedding(level):
     blank = np.full((SPEC.size_px, SPEC.size_px, 3), level, np.uint8)
-    assert np.isfinite(load_embedder(SPEC, None)([blank])).all()
+    assert np.isfinite(embed(Frame.from_rgb(blank))).all()
 
 
 def test_a_head_of_the_wrong_size_is_refused():
     with pytest.raises(InputError, match="does not fit its backbone"):
-        ContextScorer(
-            SPEC, {"weight": np.zeros(7, np.float32), "bias": np.zeros(1, np.float32)}, RULE
-        )
+        scorers({"context.weight": np.zeros(7), "context.bias": 0})
 
 
 @pytest.mark.parametrize(
@@ -138,4 +160,4 @@ def test_a_head_of_the_wrong_size_is_refused():
 )
 def test_a_spec_that_the_backbone_cannot_run_is_refused(fields):
     with pytest.raises(ValueError, match="must be"):
-        ContextSpec(**fields)
+        PictureSpec(**fields)

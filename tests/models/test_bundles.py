@@ -35,7 +35,8 @@ def test_a_bundle_comes_back_as_it_was_written(tmp_path):
     write_bundle(first, tmp_path / "a" / "copy")
     second = read_bundle(tmp_path / "a" / "copy")
     write_bundle(second, tmp_path / "again")
-    assert (second.info, second.version) == (first.info, first.version)
+    assert second.info == first.info
+    assert second.version == Bundle(first.info, first.arrays).version
     np.testing.assert_equal(dict(second.arrays), dict(first.arrays))
     assert (tmp_path / "again").read_bytes() == (tmp_path / "a" / "copy").read_bytes()
 
@@ -63,7 +64,7 @@ def refusal(path):
         (FORMAT_1.read_bytes()[:-5], "damaged"),
         (FORMAT_1.read_bytes().replace(b"0.25", b"0.15"), "wrong checksum"),
         (safetensors.numpy.save({"weights": np.zeros(3)}), "not a livegrain bundle"),
-        (safetensors.numpy.save({}, {"livegrain": json.dumps({"format": 2})}), "upgrade"),
+        (safetensors.numpy.save({}, {"livegrain": json.dumps({"format": 3})}), "upgrade"),
     ],
     ids=["empty", "text", "pickle", "truncated", "edited", "foreign", "newer"],
 )

@@ -18,8 +18,7 @@ def test_it_is_what_the_fused_method_makes():
     info, recipe = read_bundle("default").info, make_recipe("fused")
     assert info.capture == recipe.capture
     assert make_recipe(**info.provenance["settings"]) == recipe
-    assert info.rule.texture_weight > 0
-    assert info.rule.context_weight > 0
+    assert all(term.weight > 0 for term in info.rule.terms)
 
 
 @pytest.mark.parametrize(

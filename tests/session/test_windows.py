@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from livegrain.bursts import Burst
+from livegrain.bursts import VectorBurst
 from livegrain.messages import Stamp, decode, encode
-from livegrain.session.votes import VoteRule
+from livegrain.session.votes import Term, VoteRule
 from livegrain.session.windows import Evidence, Ledger, WindowScore
 from tests.support.sessions import BURST_S
 
-FUSED = VoteRule(texture_weight=0.5, context_weight=1.0)
+FUSED = VoteRule(terms=(Term("texture", 0.5), Term("context")))
 
 
 def votes_of(evidence):
@@ -23,8 +23,8 @@ def votes_of(evidence):
 
 def burst_evidence(index, score, every):
     stamp = Stamp("s", at_s=index * BURST_S)
-    window = WindowScore(index, stamp.at_s, score, index - index % every)
-    return Evidence(stamp, index, (window,), None if index % every else score)
+    window = WindowScore(index, stamp.at_s, {"texture": score}, index - index % every)
+    return Evidence(stamp, index, (window,), {} if index % every else {"context": score})
 
 
 @given(st.lists(st.floats(-3, 3), min_size=1, max_size=15), st.integers(1, 8), st.randoms())
@@ -42,8 +42,15 @@ def test_a_window_has_no_vote_once_its_context_is_over_three_seconds_older():
 
 def test_a_burst_survives_the_wire_and_object_arrays_do_not():
     frames = np.arange(24, dtype=np.float32).reshape(4, 6)[:, ::2]
-    back = decode(encode(Burst(Stamp("s"), 3, frames)), Burst)
-    np.testing.assert_array_equal(back.frames, frames)
-    forged = {"stamp": {"session": "s"}, "index": 0, "frames": ["object", [1], b"12345678"]}
+    back = decode(encode(VectorBurst(stamp=Stamp("s"), index=3, vectors=frames)), VectorBurst)
+    np.testing.assert_array_equal(back.vectors, frames)
+    forged = {"stamp": {"session": "s"}, "index": 0, "vectors": ["object", [1], b"12345678"]}
     with pytest.raises(msgspec.DecodeError):
-        decode(encode(forged), Burst)
+        decode(encode(forged), VectorBurst)
+
+
+def test_the_ledger_stays_small_however_long_the_session():
+    ledger = Ledger()
+    for index in range(1000):
+        ledger, _ = ledger.add(burst_evidence(index, 1.1, every=5), FUSED)
+    assert len(encode(ledger)) < 600

@@ -9,7 +9,7 @@ from itertools import product
 
 import numpy as np
 
-from livegrain.bursts import Burst
+from livegrain.bursts import VectorBurst
 from livegrain.errors import InputError
 from livegrain.messages import FaceStatus, Problem, Stamp
 from livegrain.models.bundle import Bundle, BundleInfo
@@ -37,7 +37,7 @@ def scripted_observations(levels):
         else:
             frames = rng.random((FEATURES.burst_frames, FEATURES.values), np.float32) / 10
             frames[:, 0] = level
-            found.append(Burst(stamp, index, frames))
+            found.append(VectorBurst(stamp=stamp, index=index, vectors=frames))
     return found
 
 

@@ -6,5 +6,5 @@ LIVE, ATTACK = 5.0, -5.0
 
 
 def evidence(stamp, index, score):
-    window = WindowScore(index, stamp.at_s, score, index)
-    return Evidence(stamp, index, (window,), score)
+    window = WindowScore(index, stamp.at_s, {"texture": score}, index)
+    return Evidence(stamp, index, (window,))

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from livegrain.bursts import Burst
+from livegrain.bursts import VectorBurst
 from livegrain.errors import InputError
 from livegrain.messages import Stamp
 from livegrain.models.bundle import Bundle, BundleInfo
@@ -39,7 +39,12 @@ def tracks(context_cue, texture_cue=0.0, sites=12):
             look = rng.normal(size=VALUES) + sign * context_cue
             vectors = np.full((8, 504), sign * texture_cue, np.float32)
             looks = rng.normal(look, 0.1, (3, VALUES)).astype(np.float32)
-            bursts = [Burst(Stamp("c"), i, vectors, looks[i], i) for i in range(3)]
+            bursts = [
+                VectorBurst(
+                    stamp=Stamp("c"), index=i, vectors=vectors, embeddings={"context": looks[i]}
+                )
+                for i in range(3)
+            ]
             clip = Clip(Path(f"{len(found)}.mp4"), label, site=str(site))
             found.append(ClipFeatures(clip, "none", str(len(found)), bursts))
     return found
@@ -49,7 +54,9 @@ def test_a_real_cue_is_learned_and_trusted():
     bundle = fuse(TEXTURE, some := tracks(0.5), some[:12], {}, RECIPE)
     rule, head = bundle.info.rule, bundle.part("context")
     for track in tracks(0.5, sites=15)[len(some) :]:
-        score = rule.score(0, track.bursts[0].context @ head["weight"] + head["bias"][0])
+        score = rule.score(
+            {"context": track.bursts[0].embeddings["context"] @ head["weight"] + head["bias"][0]}
+        )
         assert rule.accepts(score) == track.clip.is_live
         assert not rule.unsure(score)
 
@@ -57,19 +64,19 @@ def test_a_real_cue_is_learned_and_trusted():
 def test_the_glances_floor_comes_from_attacks_that_it_has_not_seen():
     """With no real cue, memorised attacks score near -1, and rejected unseen ones up to 0."""
     bundle = fuse(TEXTURE, some := tracks(0.0), some[:12], {}, RECIPE)
-    assert bundle.part("context")["glance_floor"] == pytest.approx(0, abs=0.2)
+    assert bundle.part("glance")["floor"] == pytest.approx(0, abs=0.2)
 
 
 def test_memorised_clips_do_not_pass_for_accuracy():
     bundle = fuse(TEXTURE, some := tracks(0.0), some[:12], {}, RECIPE)
     assert bundle.info.provenance["context"]["held_out_eer"] > 0.3
-    assert bundle.info.rule.context_weight < 3
+    assert bundle.info.rule.terms[0].weight < 3
 
 
 def test_texture_earns_its_say_within_bounds():
     def limit(cue):
         some = tracks(0.0, cue)
-        return fuse(TEXTURE, some, some[:12], {}, RECIPE).info.rule.texture_limit
+        return fuse(TEXTURE, some, some[:12], {}, RECIPE).info.rule.terms[-1].limit
 
     assert (limit(5.0), limit(-5.0)) == (0.5, 0.2)
 

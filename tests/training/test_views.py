@@ -7,13 +7,13 @@ from hypothesis import strategies as st
 from skimage import data
 
 from livegrain.faces.box import Box
-from livegrain.spec import ContextSpec
+from livegrain.spec import PictureSpec
 from livegrain.training.augment.cameras import reframed
 from livegrain.training.augment.recapture import held_before, held_up
 from livegrain.training.augment.views import draw_views
 from livegrain.video import Frame
 
-SPEC = ContextSpec()
+SPEC = PictureSpec()
 PORTRAIT, FACE = Frame.from_rgb(data.astronaut()), Box(225, 125, 95)
 seeds = st.integers(0, 2**32)
 

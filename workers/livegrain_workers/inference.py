@@ -8,7 +8,7 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 
 from livegrain.broker import Broker
-from livegrain.bursts import Burst
+from livegrain.bursts import VectorBurst
 from livegrain.errors import NotFoundError
 from livegrain.messages import decode, encode
 from livegrain.models.model import Model
@@ -18,7 +18,7 @@ from livegrain_workers import metrics
 from livegrain_workers.matching import MatcherThread
 from livegrain_workers.storage.sessions import Store
 
-# A 5 fps camera takes 1.6 s over a burst, which may then be up to 3 s late.
+# A 5 fps camera spends 1.6 s over a burst, which may then be up to 3 s late.
 _BURST_TTL_S = 6.0
 
 
@@ -35,12 +35,12 @@ class InferenceWorker:
         # Off the event loop, which may be receiving video as well.
         self._thread = ThreadPoolExecutor(1, "inference")
 
-    async def handle(self, bursts: list[Burst]) -> None:
+    async def handle(self, bursts: list[VectorBurst]) -> None:
         neighbours = await self._meet_neighbours(bursts)
         evidence = await asyncio.get_running_loop().run_in_executor(
             self._thread, score_bursts, self._model, bursts, neighbours
         )
-        metrics.CONTEXT_SCORES.inc(sum(burst.context is not None for burst in bursts))
+        metrics.CONTEXT_SCORES.inc(sum(bool(burst.pictures) for burst in bursts))
         events: defaultdict[str, list[Event]] = defaultdict(list)
         for found in evidence:
             events[found.stamp.session].append(found)
@@ -57,13 +57,15 @@ class InferenceWorker:
             if burst.portrait is not None:
                 await self._matching.match(self._store, burst)
 
-    async def _meet_neighbours(self, bursts: list[Burst]) -> dict[Place, Burst]:
+    async def _meet_neighbours(self, bursts: list[VectorBurst]) -> dict[Place, VectorBurst]:
         # Write, then read: of two workers that hold neighbours, at least one sees the other's.
         kept = {_key(place(burst)): encode(vectors_only(burst)) for burst in bursts}
         await self._broker.put(kept, _BURST_TTL_S)
         wanted = {_key(place(burst, offset)) for burst in bursts for offset in (-1, 1)}
         found = await self._broker.get(list(wanted - kept.keys()))
-        return {place(burst): burst for burst in (decode(data, Burst) for data in found if data)}
+        return {
+            place(burst): burst for burst in (decode(data, VectorBurst) for data in found if data)
+        }
 
     async def _record(self, session_id: str, events: list[Event]) -> None:
         try:

@@ -1,10 +1,9 @@
 """The LBP worker: bursts of crops in, bursts of vectors out. It keeps no state."""
 
 import numpy as np
-from msgspec.structs import replace
 
-from livegrain.bursts import Burst
-from livegrain.features.frame import burst_features
+from livegrain.bursts import CropBurst
+from livegrain.features.frame import burst_features, vector_burst
 from livegrain.spec import FeatureSpec
 from livegrain_workers.storage.streams import BurstStream
 
@@ -19,7 +18,5 @@ class LbpWorker:
         self._vectors = vectors
         compile_kernels(spec)  # now, and not during somebody's first burst
 
-    async def handle(self, bursts: list[Burst]) -> None:
-        await self._vectors.send(
-            *(replace(burst, frames=burst_features(burst.frames, self._spec)) for burst in bursts)
-        )
+    async def handle(self, bursts: list[CropBurst]) -> None:
+        await self._vectors.send(*(vector_burst(burst, self._spec) for burst in bursts))

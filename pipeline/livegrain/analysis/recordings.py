@@ -9,13 +9,13 @@ from msgspec.structs import replace
 
 from livegrain.analysis.outcome import Analysis
 from livegrain.analysis.playback import OfflineSession
-from livegrain.bursts import Burst, Observation
+from livegrain.bursts import CropBurst, Measured, VectorBurst
 from livegrain.errors import InputError
 from livegrain.faces.detect.detector import FaceDetector
 from livegrain.faces.match.matcher import Matcher, match_burst
 from livegrain.faces.match.photo import MAX_PHOTO_BYTES, reference_portrait
 from livegrain.faces.observer import Observer
-from livegrain.features.frame import burst_features
+from livegrain.features.frame import vector_burst
 from livegrain.models.model import Model, load_model
 from livegrain.models.scoring import SessionScorer
 from livegrain.video import Frame, read_frames
@@ -81,15 +81,17 @@ def analyze_frames(
     observer = Observer(info.capture, _detector(), offline.origin)
     end_s = 0.0
 
-    def observations() -> Iterator[Observation]:
+    def observations() -> Iterator[Measured]:
         nonlocal end_s
         wants = offline.wants
         for frame in frames:
             end_s = frame.time_s
             for seen in observer.push(frame, wants):
-                if isinstance(seen, Burst):
-                    seen = replace(seen, frames=burst_features(seen.frames, info.capture.features))
-                yield seen
+                yield (
+                    vector_burst(seen, info.capture.features)
+                    if isinstance(seen, CropBurst)
+                    else seen
+                )
                 wants = offline.wants
             if progress:
                 progress(end_s)
@@ -98,7 +100,7 @@ def analyze_frames(
     return offline.result(end_s=end_s)
 
 
-def analyze_observations(observations: Iterable[Observation], model: Model) -> Analysis:
+def analyze_observations(observations: Iterable[Measured], model: Model) -> Analysis:
     """Judges what an `Observer` gave, once its bursts hold vectors."""
     offline = OfflineSession(model.bundle.info.rule)
     _score(observations, model, offline, None)
@@ -106,14 +108,14 @@ def analyze_observations(observations: Iterable[Observation], model: Model) -> A
 
 
 def _score(
-    observations: Iterable[Observation],
+    observations: Iterable[Measured],
     model: Model,
     offline: OfflineSession,
     reference: Reference | None,
 ) -> None:
     scorer = SessionScorer(model)
     for seen in observations:
-        if not isinstance(seen, Burst):
+        if not isinstance(seen, VectorBurst):
             offline.apply(seen)
             continue
         offline.apply(scorer.score(seen, offline.authenticated))

@@ -1,5 +1,6 @@
 """The crops that models see. Changing their geometry invalidates every trained bundle."""
 
+from collections.abc import Iterable
 from typing import NamedTuple, cast
 
 import cv2
@@ -8,7 +9,7 @@ import numpy as np
 from livegrain.faces.box import Box
 from livegrain.faces.kernels import area_resize
 from livegrain.messages import Image
-from livegrain.spec import ContextSpec
+from livegrain.spec import PictureSpec
 from livegrain.video import Frame
 
 
@@ -56,10 +57,14 @@ def face_crop(frame: Frame, box: Box, px: int) -> Image:
     return resample(frame, square_in(frame, box), px, px).i420()
 
 
-def wide_crop(frame: Frame, box: Box, spec: ContextSpec) -> Image:
-    """The face and its surroundings: uint8 RGB (size_px, size_px, 3).
+def picture_crops(frame: Frame, box: Box, specs: Iterable[PictureSpec]) -> dict[str, Image]:
+    """What each picture scorer sees, as I420: uint8 (size_px * 3 / 2, size_px).
 
     Where the frame is too narrow the picture is stretched, so that a bezel stays in view.
     """
-    region = rectangle_in(frame, box.scaled(spec.scale))
-    return resample(frame, region, spec.size_px, spec.size_px).rgb()
+    return {
+        spec.name: resample(
+            frame, rectangle_in(frame, box.scaled(spec.scale)), spec.size_px, spec.size_px
+        ).i420()
+        for spec in specs
+    }

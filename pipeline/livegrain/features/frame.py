@@ -5,6 +5,7 @@ from typing import cast
 import cv2
 import numpy as np
 
+from livegrain.bursts import Burst, CropBurst, VectorBurst
 from livegrain.errors import InputError
 from livegrain.features.colour import channels
 from livegrain.features.grey import maatta_features, operator_features
@@ -42,6 +43,11 @@ def frame_features(rgb_crop: Image, spec: FeatureSpec = _PAPER) -> Floats:
 def burst_features(i420_crops: Image, spec: FeatureSpec) -> Floats:
     """uint8 (frames, px * 3 / 2, px) to float32 (frames, spec.values)."""
     return np.stack([frame_features(crop_rgb(crop), spec) for crop in i420_crops])
+
+
+def vector_burst(burst: CropBurst, spec: FeatureSpec) -> VectorBurst:
+    shared = {name: getattr(burst, name) for name in Burst.__struct_fields__}
+    return VectorBurst(vectors=burst_features(burst.frames, spec), **shared)
 
 
 def crop_rgb(i420_crop: Image) -> Image:

@@ -1,9 +1,11 @@
-"""The frozen network that turns a wide crop into an embedding."""
+"""The frozen network that turns a picture into an embedding."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 
+import cv2
 import numpy as np
 import safetensors.numpy
 
@@ -11,7 +13,7 @@ from livegrain.messages import Floats, Image
 from livegrain.models.dinov2 import PATCH_PX, WIDTH, build_stage
 from livegrain.models.hub import fetch
 from livegrain.models.runtime import start_session
-from livegrain.spec import ContextSpec
+from livegrain.spec import PictureSpec
 
 REPO = "facebook/dinov2-small"
 FILENAME = "model.safetensors"
@@ -25,7 +27,7 @@ def backbone_path(folder: Path | None = None) -> Path:
     return fetch(REPO, FILENAME, SHA256, folder)
 
 
-def embedding_values(spec: ContextSpec) -> int:
+def embedding_values(spec: PictureSpec) -> int:
     return len(spec.layers) * PART_VALUES
 
 
@@ -36,7 +38,7 @@ class Backbone:
     patches would let the larger part drown the smaller.
     """
 
-    def __init__(self, spec: ContextSpec, folder: Path | None = None) -> None:
+    def __init__(self, spec: PictureSpec, folder: Path | None = None) -> None:
         weights = safetensors.numpy.load_file(backbone_path(folder))
         pooling = _pooling(spec.size_px // PATCH_PX)
         self._stages = [
@@ -44,18 +46,29 @@ class Backbone:
             for span in pairwise((0, *spec.layers))
         ]
 
-    def __call__(self, crops: Sequence[Image]) -> Floats:
-        """uint8 RGB crops (size_px, size_px, 3) to float32 (crops, values)."""
-        embeddings = np.array([list(self.parts(crop)) for crop in crops], np.float32)
-        return embeddings.reshape(len(crops), len(self._stages) * PART_VALUES)
+    def __call__(self, picture: Image) -> Floats:
+        """I420 (size_px * 3 / 2, size_px) to float32 (values,)."""
+        return np.concatenate(list(self.parts(picture)))
 
-    def parts(self, crop: Image) -> Iterator[Floats]:
+    def parts(self, picture: Image) -> Iterator[Floats]:
         """The embedding a layer at a time, each computed only when it is asked for."""
         # No batch: it would share its 8-bit scale, and sessions would sway each other.
-        x = crop.astype(np.float32)
+        x = cv2.cvtColor(picture, cv2.COLOR_YUV2RGB_I420).astype(np.float32)
         for stage in self._stages:
             x, pooled = stage.run(None, {"x": x})
             yield pooled.ravel()
+
+
+@lru_cache(maxsize=4)
+def load_backbone(spec: PictureSpec, folder: Path | None) -> Backbone:
+    """Shared within a process, so that every fold of a cross-validation uses one copy."""
+    return Backbone(spec, folder)
+
+
+def embedded(
+    pictures: Mapping[str, Image], specs: Iterable[PictureSpec], folder: Path | None
+) -> dict[str, Floats]:
+    return {s.name: load_backbone(s, folder)(pictures[s.name]) for s in specs if pictures}
 
 
 def _pooling(grid: int) -> Floats:

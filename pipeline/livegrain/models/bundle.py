@@ -1,6 +1,6 @@
 """A model as one file: safetensors arrays, with a JSON description in the header. No pickle.
 
-Every later release must open format 1. A new field therefore needs a default that means what
+Every later release must open formats 1 and 2. A new field therefore needs a default that means what
 older files meant; any other change raises `FORMAT`.
 """
 
@@ -19,10 +19,11 @@ from numpy.typing import NDArray
 
 from livegrain.errors import InputError
 from livegrain.files import write_whole
+from livegrain.models import format_1
 from livegrain.session.votes import VoteRule
 from livegrain.spec import CaptureSpec
 
-FORMAT = 1
+FORMAT = 2
 SHIPPED = Path(__file__).parent / "shipped"
 SHIPPED_NAMES = ("default", "ct-lstm")
 _HEADER_KEY = "livegrain"
@@ -37,6 +38,7 @@ class BundleInfo(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     capture: CaptureSpec
     rule: VoteRule
     provenance: dict[str, Any] = {}  # for people: data, settings and held-out figures
+    photo_margin: float = 0.0  # how much higher a single photo's threshold is than a window's
 
 
 class _Format(msgspec.Struct):
@@ -50,17 +52,19 @@ class _Header(_Format):
 
 @dataclass(frozen=True, eq=False)
 class Bundle:
-    """Array names start with their scorer's: `texture.` or `context.`."""
+    """Array names start with their scorer's name and a dot, such as `texture.`."""
 
     info: BundleInfo
     arrays: Arrays
+    stored_sha256: str | None = None  # of the file that it was read from, in that file's format
 
     @cached_property
     def version(self) -> str:
         """The name and a hash, which any change to the weights or the threshold changes."""
-        return f"{self.info.name}-{_digest(msgspec.json.encode(self.info), self.arrays)[:12]}"
+        digest = self.stored_sha256 or _digest(msgspec.json.encode(self.info), self.arrays)
+        return f"{self.info.name}-{digest[:12]}"
 
-    def part(self, scorer: Literal["texture", "context"]) -> dict[str, NDArray[Any]]:
+    def part(self, scorer: str) -> dict[str, NDArray[Any]]:
         """One scorer's arrays, without the prefix."""
         prefix = f"{scorer}."
         return {k.removeprefix(prefix): v for k, v in self.arrays.items() if k.startswith(prefix)}
@@ -102,7 +106,10 @@ def read_bundle(name_or_path: str | Path) -> Bundle:
     if _digest(bytes(header.info), arrays) != header.sha256:
         raise InputError(f"{path}: the bundle is damaged (wrong checksum); copy or train it again")
     try:
-        return Bundle(msgspec.json.decode(header.info, type=BundleInfo), arrays)
+        info = msgspec.json.decode(header.info)
+        if header.format == 1:
+            info, arrays = format_1.upgraded(info, arrays)
+        return Bundle(msgspec.convert(info, BundleInfo), arrays, header.sha256)
     except msgspec.ValidationError as error:
         raise InputError(
             f"{path}: this release cannot use the bundle ({error}); upgrade livegrain"

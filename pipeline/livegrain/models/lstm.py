@@ -16,8 +16,8 @@ class LstmScorer:
     def __init__(self, arrays: Arrays) -> None:
         unused = {name: array.astype(np.float32) for name, array in arrays.items()}
         values = len(unused["mean"])
-        self._mean = _take(unused, "mean", values)
-        self._deviation = _take(unused, "deviation", values)
+        self._mean = _pop(unused, "mean", values)
+        self._deviation = _pop(unused, "deviation", values)
         graph = Graph()
         x, units = _layers(graph, unused, "steps", values)
         last = "head.2" if "head.2.weight" in unused else "head.0"
@@ -38,7 +38,7 @@ class LstmScorer:
         return scores
 
 
-def _take(unused: dict[str, Floats], name: str, *shape: int) -> Floats:
+def _pop(unused: dict[str, Floats], name: str, *shape: int) -> Floats:
     array = unused.pop(name)
     if array.shape != shape or not np.isfinite(array).all():
         raise ValueError(f"{name} must be finite numbers in the shape {shape}")
@@ -49,7 +49,7 @@ def _layers(graph: Graph, unused: dict[str, Floats], x: str, inputs: int) -> tup
     """From (frames, batch, inputs) to the last step's (batch, units), and the units."""
 
     def gates(name: str, *columns: int) -> Floats:
-        rows = _take(unused, f"layers.{layer}.{name}_l0", 4 * units, *columns)
+        rows = _pop(unused, f"layers.{layer}.{name}_l0", 4 * units, *columns)
         return rows.reshape(4, -1)[_GATES].reshape(1, *rows.shape)
 
     for layer in range(sum(name.endswith("weight_hh_l0") for name in unused)):
@@ -64,5 +64,5 @@ def _layers(graph: Graph, unused: dict[str, Floats], x: str, inputs: int) -> tup
 def _dense(
     graph: Graph, unused: dict[str, Floats], name: str, x: str, inputs: int, outputs: int
 ) -> str:
-    weight = _take(unused, f"{name}.weight", outputs, inputs)
-    return graph.op("Gemm", x, weight, _take(unused, f"{name}.bias", outputs), transB=1)
+    weight = _pop(unused, f"{name}.weight", outputs, inputs)
+    return graph.op("Gemm", x, weight, _pop(unused, f"{name}.bias", outputs), transB=1)

@@ -6,10 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from livegrain.errors import InputError
-from livegrain.messages import Floats, Image
+from livegrain.messages import Floats
 from livegrain.models.baselines import BaselineScorer
 from livegrain.models.bundle import Arrays, Bundle, Classifier, read_bundle
 from livegrain.models.lstm import LstmScorer
+from livegrain.models.pictures import PictureScorers
+from livegrain.session.votes import TEXTURE
 
 # Bounds the scorers' working memory, whatever the caller passes.
 _BATCH_WINDOWS = 64
@@ -25,7 +27,7 @@ class Model:
         self.bundle = bundle
         capture = bundle.info.capture
         try:
-            self._texture = texture_scorer(bundle.info.classifier, bundle.part("texture"))
+            self._texture = texture_scorer(bundle.info.classifier, bundle.part(TEXTURE))
             # Warms the scorer up, and shows that the arrays fit the feature spec.
             shape = (1, capture.features.window_frames, capture.features.values)
             self._texture(np.zeros(shape, np.float32))
@@ -33,13 +35,7 @@ class Model:
             raise InputError(
                 f"model {bundle.version}: its weights do not fit its description; train it again"
             ) from error
-        self._context = None
-        if capture.context is not None:
-            from livegrain.models.context import ContextScorer
-
-            self._context = ContextScorer(
-                capture.context, bundle.part("context"), bundle.info.rule, backbone_dir
-            )
+        self.pictures = PictureScorers(bundle, backbone_dir)
 
     def score_texture(self, windows: Floats) -> Floats:
         """float32 (batch, frames, values) to (batch,)."""
@@ -48,10 +44,6 @@ class Model:
             batch = slice(start, start + _BATCH_WINDOWS)
             scores[batch] = self._texture(windows[batch])
         return scores
-
-    def score_context(self, crop: Image, routine: bool = False) -> float:
-        """A wide RGB crop's score, or 0 from a model that has no context scorer."""
-        return self._context.score(crop, routine) if self._context else 0.0
 
 
 def load_model(source: str | Path | Bundle = "default", backbone_dir: Path | None = None) -> Model:

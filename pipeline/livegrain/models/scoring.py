@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 from msgspec.structs import replace
 
-from livegrain.bursts import Burst
+from livegrain.bursts import Burst, VectorBurst
 from livegrain.messages import Floats
+from livegrain.session.votes import TEXTURE
 from livegrain.session.windows import Evidence, WindowScore
 
 if TYPE_CHECKING:
@@ -22,19 +23,19 @@ def place(burst: Burst, offset: int = 0) -> Place:
     return stamp.session, stamp.connection, stamp.epoch, burst.index + offset
 
 
-def window(first: Burst, second: Burst, frames: int) -> Floats:
+def window(first: VectorBurst, second: VectorBurst, frames: int) -> Floats:
     """The vectors of the window that two neighbouring bursts make: (frames, values)."""
-    vectors: Floats = np.concatenate((first.frames, second.frames))[-frames:]
+    vectors: Floats = np.concatenate((first.vectors, second.vectors))[-frames:]
     return vectors
 
 
-def vectors_only(burst: Burst) -> Burst:
+def vectors_only(burst: VectorBurst) -> VectorBurst:
     """What must be kept of a burst for its neighbours' windows. It holds no picture."""
-    return replace(burst, context=None, portrait=None)
+    return replace(burst, pictures={}, portrait=None)
 
 
 def score_bursts(
-    model: "Model", bursts: Sequence[Burst], neighbours: Mapping[Place, Burst]
+    model: "Model", bursts: Sequence[VectorBurst], neighbours: Mapping[Place, VectorBurst]
 ) -> list[Evidence]:
     """One piece of evidence for each burst of vectors, scored in one batch.
 
@@ -56,17 +57,13 @@ def score_bursts(
         scores = model.score_texture(stacked).tolist()
         for (number, _, last), score in zip(pairs, scores, strict=True):
             windows[number].append(
-                WindowScore(last.index, last.stamp.at_s, score, last.context_index)
+                WindowScore(last.index, last.stamp.at_s, {TEXTURE: score}, last.pictures_index)
             )
 
     return [
-        Evidence(burst.stamp, burst.index, tuple(own), context_score(model, burst))
+        Evidence(burst.stamp, burst.index, tuple(own), model.pictures.of(burst), burst.changed)
         for burst, own in zip(bursts, windows, strict=True)
     ]
-
-
-def context_score(model: "Model", burst: Burst) -> float | None:
-    return None if burst.context is None else model.score_context(burst.context, burst.routine)
 
 
 class SessionScorer:
@@ -74,9 +71,9 @@ class SessionScorer:
 
     def __init__(self, model: "Model") -> None:
         self._model = model
-        self._before: dict[Place, Burst] = {}
+        self._before: dict[Place, VectorBurst] = {}
 
-    def score(self, burst: Burst, authenticated: bool) -> Evidence:
+    def score(self, burst: VectorBurst, authenticated: bool) -> Evidence:
         """`authenticated` is the session's verdict just before this burst."""
         (evidence,) = score_bursts(self._model, [burst], self._before)
         self._before = {place(burst): burst}

@@ -1,44 +1,66 @@
 """From scores to a window's vote, and from votes to a majority. Higher always means live."""
 
 import math
-from collections.abc import Iterable
+import sys
+from collections.abc import Iterable, Mapping
+from typing import Literal
 
 import msgspec
 
 from livegrain.messages import State
 
 VOTING_WINDOWS = 5
+TEXTURE = "texture"  # the scorer of a window's vectors, which every model has
+
+Scores = dict[str, float]  # by the scorer's name
+
+
+class Term(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """What one scorer adds to a window's score."""
+
+    name: str
+    weight: float = 1.0
+    centre: float = 0.0  # the score that says nothing either way
+    limit: float | None = None  # the most that it may add or take away
+
+    def of(self, score: float) -> float:
+        added = self.weight * (score - self.centre)
+        if self.limit is not None and abs(added) > self.limit:
+            return math.copysign(self.limit, added)
+        return added
 
 
 class VoteRule(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """Fuses a window's texture and context scores. It is stored in the model bundle."""
+    """Fuses a window's named scores. It is stored in the model bundle."""
 
     threshold: float = 0.0
-    texture_weight: float = 1.0
-    context_weight: float = 0.0
+    terms: tuple[Term, ...] = (Term(TEXTURE),)
     doubt_margin: float = 1.0  # a score less than this far above the threshold is in doubt
-    texture_centre: float = 0.0  # the texture score that says nothing either way
-    texture_limit: float | None = None  # the most that texture may add or take away
-    spoof_margin: float = 0.0  # a score within this below the threshold denies, and accuses no one
+    spoof_margin: float = 0.0  # a score within this below the threshold is neither live nor spoof
+    high_margin: float = 0.0  # how much `strictness: high` raises the threshold
 
-    @property
-    def needs_context(self) -> bool:
-        return self.context_weight != 0
+    def at(self, strictness: Literal["normal", "high"]) -> "VoteRule":
+        """`high` asks more of a live window, and calls no more windows attacks than `normal`."""
+        if strictness == "normal":
+            return self
+        return msgspec.structs.replace(
+            self,
+            threshold=self.threshold + self.high_margin,
+            spoof_margin=self.spoof_margin + self.high_margin,
+            high_margin=0.0,
+        )
 
-    def score(self, texture: float, context: float) -> float:
-        say = self.texture_weight * (texture - self.texture_centre)
-        if self.texture_limit is not None and abs(say) > self.texture_limit:
-            say = math.copysign(self.texture_limit, say)
-        return say + self.context_weight * context
+    def score(self, scores: Mapping[str, float]) -> float:
+        """The sum of the terms whose scorers ran."""
+        return sum(term.of(scores[term.name]) for term in self.terms if term.name in scores)
 
     def accepts(self, score: float) -> bool:
         return score >= self.threshold
 
-    def beyond_doubt(self, context: float) -> bool:
-        """True for a context score that leaves a window out of doubt, whatever its texture."""
-        limit = math.inf if self.texture_limit is None else self.texture_limit
-        least = self.context_weight * context - limit
-        return least - self.threshold >= self.doubt_margin
+    def beyond_doubt(self, pictures: Mapping[str, float]) -> bool:
+        """True if these scores leave a window plainly live at any texture and strictness."""
+        least = self.score({**pictures, TEXTURE: -sys.float_info.max})
+        return least - self.threshold >= max(self.doubt_margin, self.high_margin)
 
     def unsure(self, score: float) -> bool:
         """True for a score that is too low to accept and too high to call an attack."""

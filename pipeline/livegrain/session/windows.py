@@ -1,32 +1,31 @@
 """The sliding window of one epoch: scores arrive in any order, and each window votes once."""
 
 import msgspec
-from msgspec.structs import replace
 
 from livegrain.messages import Stamp, State
-from livegrain.session.votes import VOTING_WINDOWS, VoteRule, majority
+from livegrain.session.votes import VOTING_WINDOWS, Scores, VoteRule, majority
 
-MAX_CONTEXT_AGE_S = 3.0
+MAX_PICTURE_AGE_S = 3.0
 # How far behind the newest burst a score may arrive and still be joined to its window.
 _HORIZON = 16
 
 
 class WindowScore(msgspec.Struct, frozen=True, array_like=True):
-    """The texture score of bursts `index - 1` and `index`, and the context that it goes with."""
+    """The scores of the vectors of bursts `index - 1` and `index`."""
 
     index: int
     at_s: float
-    texture: float
-    context_index: int | None = None
+    scores: Scores
+    pictures_index: int | None = None  # the burst whose pictures' scores go with these
 
 
 class Evidence(msgspec.Struct, frozen=True):
-    """What was learned from one burst: the windows it completed, and its wide crop's score."""
+    """What was learned from one burst: the windows it completed, and its pictures' scores."""
 
     stamp: Stamp
     index: int
     windows: tuple[WindowScore, ...] = ()
-    context: float | None = None
+    pictures: Scores = {}
     changed: bool = False  # the face no longer looks as it did in this session's verified windows
 
 
@@ -35,9 +34,9 @@ class Vote(msgspec.Struct, frozen=True, array_like=True):
     at_s: float
     score: float
     live: bool
-    texture: float
-    context: float | None
     unsure: bool = False
+    borrowed: bool = False  # its picture scores are an earlier window's
+    scores: Scores = {}  # what `score` was fused from
 
     @property
     def ballot(self) -> bool | None:
@@ -45,76 +44,81 @@ class Vote(msgspec.Struct, frozen=True, array_like=True):
         return None if self.unsure else self.live
 
 
-class Ledger(msgspec.Struct, frozen=True):
+class Ledger(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """Recent scores by burst index. Its votes depend on which evidence came, not on the order."""
 
     newest: int = -1
     waiting: dict[int, WindowScore] = {}
-    contexts: dict[int, tuple[float, float]] = {}  # time and score
-    votes: dict[int, Vote] = {}
+    pictures: dict[int, tuple[float, Scores]] = {}  # time and scores
+    votes: dict[int, Vote] = {}  # at the last five window positions
+    voted: tuple[int, ...] = ()  # every window within the horizon that has had its vote
+    changed: int | None = None  # the newest burst that departed from the baseline
 
     def add(self, evidence: Evidence, rule: VoteRule) -> tuple["Ledger", list[Vote]]:
         """The ledger with `evidence` in it, and the votes that this let it cast."""
         newest = max(self.newest, evidence.index, *(w.index for w in evidence.windows))
         oldest = newest - _HORIZON
-        contexts = {i: context for i, context in self.contexts.items() if i >= oldest}
-        if evidence.context is not None:
-            contexts[evidence.index] = (evidence.stamp.at_s, evidence.context)
-        votes = {i: vote for i, vote in self.votes.items() if i >= oldest}
+        pictures = {i: scored for i, scored in self.pictures.items() if i >= oldest}
+        if evidence.pictures:
+            pictures[evidence.index] = (evidence.stamp.at_s, evidence.pictures)
+        voted = {i for i in self.voted if i >= oldest}
         waiting, cast = {}, []
         for window in sorted((*self.waiting.values(), *evidence.windows), key=lambda w: w.index):
-            if window.index < oldest or window.index in votes:
+            if window.index < oldest or window.index in voted:
                 continue
-            if vote := _vote(window, contexts, rule):
-                votes[vote.index] = vote
+            if vote := _vote(window, pictures, rule):
+                voted.add(vote.index)
                 cast.append(vote)
             else:
                 waiting[window.index] = window
-        return replace(self, newest=newest, waiting=waiting, contexts=contexts, votes=votes), cast
+        votes = {
+            v.index: v for v in (*self.votes.values(), *cast) if v.index > newest - VOTING_WINDOWS
+        }
+        changed = max(self.changed or 0, evidence.index) if evidence.changed else self.changed
+        return Ledger(newest, waiting, pictures, votes, tuple(sorted(voted)), changed), cast
 
     @property
     def recent(self) -> list[Vote]:
         """The votes at the last five window positions, oldest first. Some may be missing."""
-        positions = range(self.newest - VOTING_WINDOWS + 1, self.newest + 1)
-        return [self.votes[i] for i in positions if i in self.votes]
+        return [self.votes[index] for index in sorted(self.votes)]
 
     @property
     def state(self) -> State:
         recent = self.recent
-        standing = (v for at, v in enumerate(recent) if not self._withdrawn(v, recent[at + 1 :]))
+        standing = (v for at, v in enumerate(recent) if not _withdrawn(v, recent[at + 1 :]))
         return majority((vote.ballot for vote in standing), VOTING_WINDOWS)
 
-    def _withdrawn(self, vote: Vote, later: list[Vote]) -> bool:
-        """A window with no wide crop of its own was live on trust that nothing had changed.
-
-        One attack ends that trust, as do two unsure windows. So a swap that shows no change costs
-        `live` at the next routine crop or the one after, and one odd crop does not.
-        """
-        if not vote.live or vote.context is None or vote.index in self.contexts:
-            return False
-        ballots = [each.ballot for each in later]
-        return False in ballots or ballots.count(None) >= 2
-
     def in_doubt(self, rule: VoteRule) -> bool:
-        """True unless there is a majority and the newest vote clearly agrees with it."""
+        """True unless the newest window clearly agrees with a majority, and shows no change."""
         state = self.state
-        # With no vote at the newest position, its wide crop may have died with a worker.
-        if state is State.PENDING or self.newest not in self.votes:
+        # With no vote at the newest position, its pictures may have died with a worker.
+        if state is State.PENDING or self.newest not in self.votes or self.changed == self.newest:
             return True
-        lead = self.recent[-1].score - rule.threshold
+        lead = self.votes[self.newest].score - rule.threshold
         return (lead if state is State.LIVE else -lead - rule.spoof_margin) < rule.doubt_margin
 
 
+def _withdrawn(vote: Vote, later: list[Vote]) -> bool:
+    """A window with no pictures of its own was live on trust that nothing had changed.
+
+    One attack ends that trust, as do two unsure windows. So a swap that shows no change costs
+    `live` at the next routine pictures or the ones after, and one odd picture does not.
+    """
+    ballots = [each.ballot for each in later]
+    return vote.live and vote.borrowed and (False in ballots or ballots.count(None) >= 2)
+
+
 def _vote(
-    window: WindowScore, contexts: dict[int, tuple[float, float]], rule: VoteRule
+    window: WindowScore, pictures: dict[int, tuple[float, Scores]], rule: VoteRule
 ) -> Vote | None:
-    context = None
-    if rule.needs_context:
-        if window.context_index is None or window.context_index not in contexts:
+    scores, borrowed = window.scores, False
+    if any(term.name not in scores for term in rule.terms):
+        if window.pictures_index is None or window.pictures_index not in pictures:
             return None
-        context_s, context = contexts[window.context_index]
-        if window.at_s - context_s > MAX_CONTEXT_AGE_S:
+        pictured_s, pictured = pictures[window.pictures_index]
+        if window.at_s - pictured_s > MAX_PICTURE_AGE_S:
             return None
-    score = rule.score(window.texture, context or 0.0)
+        scores, borrowed = scores | pictured, window.pictures_index != window.index
+    score = rule.score(scores)
     live, unsure = rule.accepts(score), rule.unsure(score)
-    return Vote(window.index, window.at_s, score, live, window.texture, context, unsure)
+    return Vote(window.index, window.at_s, score, live, unsure, borrowed, scores)

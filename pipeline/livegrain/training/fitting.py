@@ -30,20 +30,20 @@ _MAX_NAMED_CLIPS = 10
 def fit(clips: Sequence[Clip], recipe: Recipe, options: Extraction = _DEFAULTS) -> Bundle:
     """Clips of the test split are never read. A clip that cannot be used is named and left out."""
     train_and_dev(clips, recipe.dev_by, recipe.seed)  # too few clips: say so before the slow part
-    tracks = extract([clip for clip in clips if clip.split != "test"], recipe.capture, options)
-    train, dev = divide(tracks, recipe)
-    texture = texture_bundle(tracks, train, dev, recipe, options)
-    if (context := recipe.capture.context) is None:
+    extracted = extract([clip for clip in clips if clip.split != "test"], recipe.capture, options)
+    train, dev = divide(extracted, recipe)
+    texture = texture_bundle(extracted, train, dev, recipe, options)
+    if not recipe.capture.pictures:
         return texture
     from livegrain.training.augment.views import extract_views
     from livegrain.training.learners.fusion import fuse
 
-    views = extract_views(tracks, context, options) if recipe.views else {}
-    return fuse(texture, tracks, dev, views, recipe)
+    views = extract_views(extracted, recipe.capture.pictures[0], options) if recipe.views else {}
+    return fuse(texture, extracted, dev, views, recipe)
 
 
 def texture_bundle(
-    tracks: Sequence[ClipFeatures],
+    extracted: Sequence[ClipFeatures],
     train: Sequence[ClipFeatures],
     dev: Sequence[ClipFeatures],
     recipe: Recipe,
@@ -59,24 +59,26 @@ def texture_bundle(
         classifier=recipe.classifier,
         capture=CaptureSpec(recipe.features),
         rule=VoteRule(threshold=threshold),
-        provenance=provenance(tracks, train, dev, recipe, options) | {"dev_window_eer": error},
+        provenance=provenance(extracted, train, dev, recipe, options) | {"dev_window_eer": error},
     )
     return Bundle(info, arrays)
 
 
 def divide(
-    tracks: Sequence[ClipFeatures], recipe: Recipe
+    extracted: Sequence[ClipFeatures], recipe: Recipe
 ) -> tuple[list[ClipFeatures], list[ClipFeatures]]:
-    """The tracks to fit on, and those that stop the training and choose the threshold."""
-    usable = [track for track in tracks if track.pairs]
-    clips = dict.fromkeys(track.clip for track in usable)
-    left_out = {track.clip: track for track in tracks if track.clip not in clips}.values()
-    for track in left_out:
-        if track.error:
-            warn_once(f"{track.error}; left out")
-    empty = [track for track in left_out if not track.error]
-    for track in empty[:_MAX_NAMED_CLIPS]:
-        warn_once(f"{track.clip.path}: no whole window ({_obstacle(track)}); left out")
+    """The clips to fit on, and those that stop the training and choose the threshold."""
+    usable = [features for features in extracted if features.pairs]
+    clips = dict.fromkeys(features.clip for features in usable)
+    left_out = {
+        features.clip: features for features in extracted if features.clip not in clips
+    }.values()
+    for features in left_out:
+        if features.error:
+            warn_once(f"{features.error}; left out")
+    empty = [features for features in left_out if not features.error]
+    for features in empty[:_MAX_NAMED_CLIPS]:
+        warn_once(f"{features.clip.path}: no whole window ({_obstacle(features)}); left out")
     if len(empty) > _MAX_NAMED_CLIPS:
         warn_once(f"{counted(len(empty) - _MAX_NAMED_CLIPS, 'more clip')} with no window left out")
     try:
@@ -86,8 +88,10 @@ def divide(
     return [t for t in usable if t.clip in train], [t for t in usable if t.clip in dev]
 
 
-def _obstacle(track: ClipFeatures) -> str:
-    seen = Counter(o.problem for o in track.observations if isinstance(o, FaceStatus) and o.problem)
+def _obstacle(features: ClipFeatures) -> str:
+    seen = Counter(
+        o.problem for o in features.observations if isinstance(o, FaceStatus) and o.problem
+    )
     return seen.most_common(1)[0][0].replace("_", " ") if seen else "too short"
 
 
@@ -120,7 +124,7 @@ def texture_scores(
 
 
 def provenance(
-    tracks: Sequence[ClipFeatures],
+    extracted: Sequence[ClipFeatures],
     train: Sequence[ClipFeatures],
     dev: Sequence[ClipFeatures],
     recipe: Recipe,
@@ -129,15 +133,15 @@ def provenance(
     """No path, name or date: a bundle can be shared, and the same run gives the same bytes."""
 
     def described(some: Sequence[ClipFeatures]) -> dict[str, Any]:
-        clips = {track.clip for track in some}
+        clips = {features.clip for features in some}
         return {
             "clips": dict(sorted(Counter(clip.label for clip in clips).items())),
             "sites": len({clip.site for clip in clips} - {None}),
             "subjects": len({clip.subject for clip in clips} - {None}),
-            "windows": sum(len(track.pairs) for track in some),
+            "windows": sum(len(features.pairs) for features in some),
         }
 
-    used = {track.clip for track in (*train, *dev)}
+    used = {features.clip for features in (*train, *dev)}
     return {
         "livegrain": version("livegrain"),
         "settings": recipe.settings,
@@ -145,7 +149,7 @@ def provenance(
         "bitrate_bps": bitrate_for(recipe.features.fps, options.bitrate_bps),
         "train": described(train),
         "dev": described(dev),
-        "left_out_clips": len({track.clip for track in tracks} - used),
-        "unreadable_clips": len({track.clip for track in tracks if track.error}),
-        "clip_hashes": sorted({track.digest for track in (*train, *dev)}),
+        "left_out_clips": len({features.clip for features in extracted} - used),
+        "unreadable_clips": len({features.clip for features in extracted if features.error}),
+        "clip_hashes": sorted({features.digest for features in (*train, *dev)}),
     }

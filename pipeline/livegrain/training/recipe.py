@@ -7,7 +7,7 @@ from msgspec import Meta
 
 from livegrain.errors import InputError
 from livegrain.models.bundle import Classifier
-from livegrain.spec import SERVING_FPS, CaptureSpec, ContextSpec, Descriptor, FeatureSpec
+from livegrain.spec import SERVING_FPS, CaptureSpec, Descriptor, FeatureSpec, PictureSpec
 
 View = Literal["varied", "close", "held"]  # the augmented wide crops of `training.views`
 _Positive = Annotated[int, Meta(ge=1)]
@@ -63,7 +63,7 @@ class Recipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     @property
     def capture(self) -> CaptureSpec:
-        return CaptureSpec(self.features, ContextSpec() if self.method == "fused" else None)
+        return CaptureSpec(self.features, (PictureSpec(),) if self.method == "fused" else ())
 
     @property
     def name(self) -> str:

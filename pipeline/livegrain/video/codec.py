@@ -57,7 +57,7 @@ class Channel:
         """The frame as it arrives, or nothing if it is not sent."""
         if self._codec == "none":
             return [frame]
-        if not self._sampler.takes(frame.time_s):
+        if not self._sampler.keeps(frame.time_s):
             return []
         if (size := camera_size(frame.width, frame.height)) != self._size:
             self._size = size
@@ -77,7 +77,7 @@ class Channel:
 def thinned(frames: Iterable[Frame], fps: float) -> Iterator[Frame]:
     """The frames that a camera limited to `fps` would send."""
     sampler = Sampler(fps)
-    return (frame for frame in frames if sampler.takes(frame.time_s))
+    return (frame for frame in frames if sampler.keeps(frame.time_s))
 
 
 def camera_size(width: int, height: int, max_pixels: int = _SERVING_PIXELS) -> tuple[int, int]:

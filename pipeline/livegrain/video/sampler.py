@@ -8,7 +8,7 @@ class Sampler:
         self._period_s = 1 / fps
         self._due_s = -math.inf
 
-    def takes(self, time_s: float) -> bool:
+    def keeps(self, time_s: float) -> bool:
         period_s, early_s = self._period_s, self._due_s - time_s
         if period_s / 4 < early_s < 2 * period_s:
             return False

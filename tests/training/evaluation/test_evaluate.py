@@ -180,7 +180,7 @@ def test_real_clips_score_as_they_do_in_analyze(livegrain, corpus, model):
     assert len(expected) > 6
     rows = table("evaluation/windows.csv")
     found = [float(row["texture"]) for row in rows]
-    assert found == pytest.approx([window.texture for window in expected], abs=1e-3)
+    assert found == pytest.approx([window.scores["texture"] for window in expected], abs=1e-3)
     # Later windows may differ, where a change in the picture brings a context score forward.
     found = [float(row["score"]) for row in rows[:3]]
     assert found == pytest.approx([window.score for window in expected[:3]], abs=1e-3)

@@ -4,7 +4,6 @@ import math
 from pathlib import Path
 from types import SimpleNamespace
 
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -12,8 +11,8 @@ from msgspec.structs import replace
 
 from livegrain.analysis.recordings import analyze_observations
 from livegrain.models.model import load_model
-from livegrain.session.votes import VoteRule
-from livegrain.spec import ContextSpec
+from livegrain.session.votes import Term, VoteRule
+from livegrain.spec import PictureSpec
 from livegrain.training.datasets.clips import Clip
 from livegrain.training.evaluation.continuous import continuous
 from livegrain.training.evaluation.presentations import judge, without_overlap
@@ -87,19 +86,22 @@ def test_a_takeover_must_outvote_the_live_windows(level, delay_s):
 def test_a_takeover_waits_for_the_context_score_that_is_due():
     """With the texture fooled, the swap goes unseen until the next routine wide crop."""
     info = MODEL.bundle.info
-    capture = replace(info.capture, context=ContextSpec())
-    rule = VoteRule(texture_weight=0.0, context_weight=1.0)
+    capture = replace(info.capture, pictures=(PictureSpec(),))
+    rule = VoteRule(terms=(Term("context"),))
     model = SimpleNamespace(
         bundle=SimpleNamespace(info=replace(info, capture=capture, rule=rule)),
         score_texture=MODEL.score_texture,
-        score_context=lambda crop, routine: float(crop[0]),
+        pictures=SimpleNamespace(of=lambda burst: burst.embeddings),
     )
     tracks = [
         ClipFeatures(
             Clip(Path(label), label),
             "none",
             label,
-            [replace(b, context=np.array([level])) for b in scripted_observations([1] * bursts)],
+            [
+                replace(b, embeddings={"context": level})
+                for b in scripted_observations([1] * bursts)
+            ],
         )
         for label, level, bursts in (("live", 9, 5), ("replay", -9, 12))
     ]

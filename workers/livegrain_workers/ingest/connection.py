@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable
 
 import cv2
 
-from livegrain.bursts import Burst
+from livegrain.bursts import Burst, CropBurst
 from livegrain.errors import NotFoundError, UnavailableError
 from livegrain.faces.observer import Observer
 from livegrain.messages import FaceStatus, Poses, State
@@ -127,7 +127,7 @@ class Connection:
         self._session = session
         self._wants = wants(session, self._store.broker.clock())
 
-    def _consider(self, frame: Frame, burst: Burst) -> None:
+    def _consider(self, frame: Frame, burst: CropBurst) -> None:
         crop = burst.frames[-1]
         sharpness = float(cv2.Laplacian(crop[: crop.shape[1]], cv2.CV_16S).var())
         stamp, session = burst.stamp, self._session

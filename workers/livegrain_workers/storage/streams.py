@@ -4,12 +4,12 @@ import logging
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 
 from livegrain.broker import Broker
-from livegrain.bursts import Burst
+from livegrain.bursts import Burst, CropBurst, VectorBurst
 from livegrain.messages import WIRE_VERSION, decode, encode
 from livegrain.models.bundle import Bundle
 from livegrain.session.verdict import MAX_AGE_S
@@ -23,7 +23,9 @@ log = logging.getLogger(__name__)
 _BATCH = 8
 _BLOCK_S = 1.0
 
-Handler = Callable[[list[Burst]], Awaitable[None]]
+_KINDS: dict[str, type[Burst]] = {"crops": CropBurst, "vectors": VectorBurst}
+
+Handler = Callable[[list[Any]], Awaitable[None]]  # of the stream's own kind of burst
 
 
 class BurstStream:
@@ -32,7 +34,7 @@ class BurstStream:
     def __init__(
         self, broker: Broker, content: Literal["crops", "vectors"], bundle: Bundle, shards: int = 1
     ) -> None:
-        self._broker = broker
+        self._broker, self._kind = broker, _KINDS[content]
         fingerprint = bundle.info.capture.fingerprint
         self._shards = Shards(f"{content}:v{WIRE_VERSION}:{fingerprint}:{bundle.version}", shards)
 
@@ -48,10 +50,10 @@ class BurstStream:
         return [partial(self._read, name, status, handle) for name in self._shards.names]
 
     async def _read(self, name: str, status: RoleStatus, handle: Handler) -> None:
-        bursts = []
+        bursts: list[Burst] = []
         for payload in await self._broker.read(name, _BATCH, _BLOCK_S):
             try:
-                bursts.append(decode(payload, Burst))
+                bursts.append(decode(payload, self._kind))
             except msgspec.DecodeError as error:
                 log.warning("dropped a malformed message: %s", error)
                 metrics.DROPS.labels("malformed").inc()

@@ -16,8 +16,8 @@ from livegrain.errors import InputError
 from livegrain.faces.box import Box
 from livegrain.faces.crop import rectangle_in, resample
 from livegrain.messages import Floats, Image
-from livegrain.models.context import load_embedder
-from livegrain.spec import ContextSpec
+from livegrain.models.backbone import load_backbone
+from livegrain.spec import PictureSpec
 from livegrain.training.augment.cameras import from_another_camera, log_uniform, reframed
 from livegrain.training.augment.recapture import held_before, held_up
 from livegrain.training.datasets.clips import Clip
@@ -37,11 +37,11 @@ _SOURCES = ("training/augment/*.py",)
 
 
 def extract_views(
-    tracks: Sequence[ClipFeatures], spec: ContextSpec, options: Extraction
+    extracted: Sequence[ClipFeatures], spec: PictureSpec, options: Extraction
 ) -> dict[Clip, Views]:
     """For each clip that could be read. The gates play no part: any face will do for training."""
     store = VectorCache(options.cache_dir)
-    digests = {track.clip: track.digest for track in tracks if not track.error}
+    digests = {features.clip: features.digest for features in extracted if not features.error}
     stored = {clip: store.load_arrays(_key(clip, digest, spec)) for clip, digest in digests.items()}
     work = [
         joblib.delayed(_make)(clip, digests[clip], spec, options)
@@ -52,7 +52,7 @@ def extract_views(
     return {clip: made[clip] if views is None else views for clip, views in stored.items()}
 
 
-def _key(clip: Clip, digest: str, spec: ContextSpec) -> object:
+def _key(clip: Clip, digest: str, spec: PictureSpec) -> object:
     return "views", source_revision(*_SOURCES), digest, clip.max_frames, clip.is_live, spec
 
 
@@ -64,7 +64,7 @@ def _detector() -> "FaceDetector":
     return FaceDetector()
 
 
-def _make(clip: Clip, digest: str, spec: ContextSpec, options: Extraction) -> tuple[Clip, Views]:
+def _make(clip: Clip, digest: str, spec: PictureSpec, options: Extraction) -> tuple[Clip, Views]:
     rng = np.random.default_rng(int(digest, 16))
     try:
         frames = _sample(islice(read_frames(clip.path), clip.max_frames), rng)
@@ -76,14 +76,17 @@ def _make(clip: Clip, digest: str, spec: ContextSpec, options: Extraction) -> tu
     crops: dict[str, list[Image]] = {}
     for kind, crop in draw_views(faces, clip.is_live, spec, rng):
         crops.setdefault(kind, []).append(crop)
-    embed = load_embedder(spec, options.backbone_dir)
-    views = {kind: embed(some) for kind, some in crops.items()}
+    embed = load_backbone(spec, options.backbone_dir)
+    views = {
+        kind: np.array([embed(Frame.from_rgb(c).i420()) for c in some])
+        for kind, some in crops.items()
+    }
     VectorCache(options.cache_dir).store_arrays(_key(clip, digest, spec), views)
     return clip, views
 
 
 def _sample(frames: Iterable[Frame], rng: Generator) -> list[Frame]:
-    """A reservoir, so that a clip of any length takes the same memory."""
+    """A reservoir, so that a clip of any length needs the same memory."""
     kept: list[Frame] = []
     for count, frame in enumerate(frames, 1):
         if len(kept) < _FRAMES:
@@ -94,7 +97,7 @@ def _sample(frames: Iterable[Frame], rng: Generator) -> list[Frame]:
 
 
 def draw_views(
-    faces: Sequence[tuple[Frame, Box]], live: bool, spec: ContextSpec, rng: Generator
+    faces: Sequence[tuple[Frame, Box]], live: bool, spec: PictureSpec, rng: Generator
 ) -> Iterator[tuple[str, Image]]:
     """A `varied` view of every face, a `close` one of every other, and if live `held` ones.
 

@@ -1,63 +1,52 @@
 """A clip scored once, to be played through the session rules alone or joined to another."""
 
-import dataclasses
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple, Self
 
-import numpy as np
 from msgspec.structs import replace
 
 from livegrain.analysis.outcome import Analysis
 from livegrain.analysis.playback import OfflineSession
-from livegrain.bursts import Burst, Observation
-from livegrain.faces.box import Box
-from livegrain.faces.schedule import ContextSchedule
+from livegrain.bursts import Measured, VectorBurst
+from livegrain.faces.schedule import PictureSchedule
 from livegrain.messages import FaceStatus, Poses
 from livegrain.models.model import Model
-from livegrain.models.scoring import context_score, place, score_bursts
+from livegrain.models.scoring import place, score_bursts
 from livegrain.session.timeline import Span
 from livegrain.session.windows import Evidence
-from livegrain.video import Frame
 
 TAKEOVER_PART_S = 10.0  # the most that a takeover uses of either clip
-_BLANK, _BLANK_FACE = Frame.from_rgb(np.zeros((32, 32, 3), np.uint8), 0.0), Box(16, 16, 8)
 
 
 class ScoredClip(NamedTuple):
     events: list[Evidence | FaceStatus | Poses]
-    bursts: list[Burst]  # one for each piece of evidence
+    bursts: list[VectorBurst]  # one for each piece of evidence
 
     @classmethod
-    def of(cls, observations: Sequence[Observation], model: Model) -> Self:
-        bursts = [seen for seen in observations if isinstance(seen, Burst)]
+    def of(cls, observations: Sequence[Measured], model: Model) -> Self:
+        bursts = [seen for seen in observations if isinstance(seen, VectorBurst)]
         scored = iter(score_bursts(model, bursts, {}))
-        return cls([next(scored) if isinstance(o, Burst) else o for o in observations], bursts)
+        return cls(
+            [next(scored) if isinstance(o, VectorBurst) else o for o in observations], bursts
+        )
 
     def play(self, model: Model) -> Analysis:
-        """Every window has a wide crop here, and the session gets only those that it is due.
-
-        Ingest also sends one when the picture changes. No picture is kept, so the schedule is
-        shown one that never does, and an attack is noticed no sooner than it would be live.
-        """
+        """Every window has pictures here, and the session gets only those that it is due."""
         info, bursts = model.bundle.info, iter(self.bursts)
-        offline, schedule, last = OfflineSession(info.rule), ContextSchedule(), None
+        offline, schedule, last = OfflineSession(info.rule), PictureSchedule(), None
         for event in self.events:
-            if isinstance(event, Evidence) and info.capture.context:
+            if isinstance(event, Evidence) and info.capture.pictures:
                 if last and last.stamp.epoch != event.stamp.epoch:
-                    schedule = ContextSchedule()
+                    schedule = PictureSchedule()
                 elif last and last.index + 1 != event.index:
                     schedule.interrupted()
-                last, burst = event, next(bursts)
-                frame = dataclasses.replace(_BLANK, arrived_s=event.stamp.at_s)
-                due = event.windows and schedule.due(
-                    event.index, frame, _BLANK_FACE, offline.wants.context
-                )
-                windows = tuple(replace(w, context_index=schedule.index) for w in event.windows)
-                context = (
-                    context_score(model, replace(burst, routine=schedule.routine)) if due else None
-                )
-                event = replace(event, windows=windows, context=context)
+                last, burst, pictures = event, next(bursts), {}
+                wanted = event.changed or offline.wants.context
+                if event.windows and schedule.due(event.index, event.stamp.at_s, wanted):
+                    pictures = model.pictures.of(replace(burst, routine=schedule.routine))
+                windows = tuple(replace(w, pictures_index=schedule.index) for w in event.windows)
+                event = replace(event, windows=windows, pictures=pictures)
             offline.apply(event)
         # The last frame lasts a moment too, or a verdict that it brought would be on no timeline.
         frame_s = 1 / info.capture.features.fps
@@ -89,8 +78,8 @@ class ScoredClip(NamedTuple):
         burst_s = min(b.stamp.at_s - a.stamp.at_s for a, b in pairwise(attack.bursts))
         start_s = first.stamp.at_s - burst_s
         events = list(self.events)
-        wide = next((b.context for b in attack.bursts if b.context is not None), None)
-        bursts = [*self.bursts, replace(first, context=wide), *attack.bursts[1:]]
+        embeddings = next((b.embeddings for b in attack.bursts if b.embeddings), {})
+        bursts = [*self.bursts, replace(first, embeddings=embeddings), *attack.bursts[1:]]
         for event in attack.events:
             if not first.stamp.at_s <= event.stamp.at_s <= start_s + TAKEOVER_PART_S:
                 continue
@@ -108,7 +97,7 @@ class ScoredClip(NamedTuple):
             else:
                 index = event.index + shift
                 windows = tuple(replace(w, index=index, at_s=stamp.at_s) for w in event.windows)
-                events.append(Evidence(stamp, index, windows, event.context))
+                events.append(replace(event, stamp=stamp, index=index, windows=windows))
         cut_s = _as_in_timelines(cut.at_s)
         return [
             replace(span, start_s=max(span.start_s - cut_s, 0), end_s=span.end_s - cut_s)

@@ -14,7 +14,7 @@ import platformdirs
 from numpy.typing import NDArray
 
 from livegrain import messages
-from livegrain.bursts import Burst, Observation
+from livegrain.bursts import Measured, VectorBurst
 from livegrain.errors import InputError, SetupError
 from livegrain.files import write_whole
 from livegrain.messages import FaceStatus
@@ -33,7 +33,7 @@ _VECTOR_SOURCES = (
 
 class _Entry(msgspec.Struct):
     statuses: dict[int, FaceStatus]  # both by place in the stream
-    bursts: dict[int, Burst]
+    bursts: dict[int, VectorBurst]
 
 
 def clip_digest(clip: Clip) -> str:
@@ -82,18 +82,18 @@ class VectorCache:
     def has(self, key: object) -> bool:
         return (self._vectors / _key(key)).is_file()
 
-    def load(self, key: object) -> list[Observation] | None:
+    def load(self, key: object) -> list[Measured] | None:
         try:
             entry = messages.decode((self._vectors / _key(key)).read_bytes(), _Entry)
         except (OSError, msgspec.DecodeError):
             return None
-        stream: dict[int, Observation] = {**entry.statuses, **entry.bursts}
+        stream: dict[int, Measured] = {**entry.statuses, **entry.bursts}
         return [stream[place] for place in sorted(stream)]
 
-    def store(self, key: object, observations: list[Observation]) -> None:
+    def store(self, key: object, observations: list[Measured]) -> None:
         entry = _Entry(
             {at: seen for at, seen in enumerate(observations) if isinstance(seen, FaceStatus)},
-            {at: seen for at, seen in enumerate(observations) if isinstance(seen, Burst)},
+            {at: seen for at, seen in enumerate(observations) if isinstance(seen, VectorBurst)},
         )
         self._write(self._vectors / _key(key), messages.encode(entry))
 

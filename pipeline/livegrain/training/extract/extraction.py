@@ -8,7 +8,7 @@ from typing import Any
 import joblib
 import msgspec
 
-from livegrain.bursts import Observation
+from livegrain.bursts import Measured
 from livegrain.errors import InputError
 from livegrain.spec import CaptureSpec, bitrate_for
 from livegrain.training.datasets.clips import Clip
@@ -42,21 +42,23 @@ _DEFAULTS = Extraction()
 def extract(
     clips: Sequence[Clip], capture: CaptureSpec, options: Extraction = _DEFAULTS
 ) -> list[ClipFeatures]:
-    """A track for each clip and codec, in that order. A bad clip's track holds its error."""
+    """One for each clip and codec, in that order. A bad clip's holds its error."""
     cache = VectorCache(options.cache_dir)
     digests, errors = fill_cache(clips, [capture], options)
-    tracks = []
+    extracted = []
     for clip in clips:
         digest = digests.get(clip, "")
         for codec in options.codecs:
-            observations: list[Observation] | None = None
+            observations: list[Measured] | None = None
             if clip not in errors:
                 key = _key(clip, digest, capture, codec, options)
                 if (observations := cache.load(key)) is None:  # a damaged entry
                     errors |= _make(clip, digest, [(codec, capture)], options)
                     observations = cache.load(key)
-            tracks.append(ClipFeatures(clip, codec, digest, observations or [], errors.get(clip)))
-    return tracks
+            extracted.append(
+                ClipFeatures(clip, codec, digest, observations or [], errors.get(clip))
+            )
+    return extracted
 
 
 def fill_cache(

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import msgspec
 import numpy as np
 
-from livegrain.bursts import Burst, Observation
+from livegrain.bursts import Measured, VectorBurst
 from livegrain.messages import Floats
 from livegrain.models.scoring import place, window
 from livegrain.spec import FeatureSpec
@@ -14,42 +14,42 @@ from livegrain.video.codec import CodecChoice
 
 
 class ClipFeatures(msgspec.Struct, frozen=True):
-    """Bursts hold vectors and, where the model has a context scorer, a wide crop's embedding."""
+    """Bursts hold vectors and, where the model has picture scorers, embeddings."""
 
     clip: Clip
     codec: CodecChoice
     digest: str  # of the clip's content
-    observations: list[Observation]
+    observations: list[Measured]
     error: str | None = None  # why the clip could not be read
 
     @property
-    def bursts(self) -> list[Burst]:
-        return [seen for seen in self.observations if isinstance(seen, Burst)]
+    def bursts(self) -> list[VectorBurst]:
+        return [seen for seen in self.observations if isinstance(seen, VectorBurst)]
 
     @property
-    def pairs(self) -> list[tuple[Burst, Burst]]:
+    def pairs(self) -> list[tuple[VectorBurst, VectorBurst]]:
         """The two bursts of each window."""
         bursts = {place(burst): burst for burst in self.bursts}
         return [(bursts[place(b, -1)], b) for b in bursts.values() if place(b, -1) in bursts]
 
     def windows(self, spec: FeatureSpec) -> Floats:
         """(windows, frames, values)."""
-        return Windows([self], spec).take(range(len(self.pairs)))
+        return Windows([self], spec).at(range(len(self.pairs)))
 
 
 class Windows:
-    """The windows of many tracks. They overlap, so they are put together only when asked for."""
+    """The windows of many clips. They overlap, so they are put together only when asked for."""
 
-    def __init__(self, tracks: Sequence[ClipFeatures], spec: FeatureSpec) -> None:
+    def __init__(self, extracted: Sequence[ClipFeatures], spec: FeatureSpec) -> None:
         self.spec = spec
-        found = [(pair, track.clip.is_live) for track in tracks for pair in track.pairs]
+        found = [(pair, features.clip.is_live) for features in extracted for pair in features.pairs]
         self._pairs = [pair for pair, _ in found]
         self.live = np.array([live for _, live in found], bool)
 
     def __len__(self) -> int:
         return len(self._pairs)
 
-    def take(self, indexes: Iterable[int]) -> Floats:
+    def at(self, indexes: Iterable[int]) -> Floats:
         """float32 (indexes, frames, values)."""
         length = self.spec.window_frames
         windows = [window(*self._pairs[index], length) for index in indexes]
@@ -57,4 +57,4 @@ class Windows:
 
     def batches(self, size: int = 64) -> Iterable[Floats]:
         """Every window, in order."""
-        return (self.take(range(len(self))[at : at + size]) for at in range(0, len(self), size))
+        return (self.at(range(len(self))[at : at + size]) for at in range(0, len(self), size))

@@ -2,21 +2,22 @@
 
 import dataclasses
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import chain, islice, product
 from pathlib import Path
 
-import numpy as np
 from msgspec.structs import replace
 
-from livegrain.bursts import Burst, Observation
-from livegrain.faces.crop import face_crop, wide_crop
+from livegrain.bursts import CropBurst, Measured, Observation
+from livegrain.faces.builder import BurstBuilder
+from livegrain.faces.crop import face_crop
 from livegrain.faces.detect.detector import FaceDetector
 from livegrain.faces.observer import Observer
-from livegrain.features.frame import burst_features
-from livegrain.messages import FaceStatus, Floats, Image, Problem, Stamp, Wants
-from livegrain.spec import CaptureSpec, ContextSpec
+from livegrain.features.frame import vector_burst
+from livegrain.messages import FaceStatus, Problem, Stamp, Wants
+from livegrain.models.backbone import embedded
+from livegrain.spec import CaptureSpec
 from livegrain.training.datasets.clips import Clip
 from livegrain.video import Frame, read_frames
 from livegrain.video.codec import Channel, CodecChoice
@@ -29,7 +30,7 @@ _detector = cache(FaceDetector)
 def observe(
     clip: Clip, capture: CaptureSpec, codec: CodecChoice, bitrate_bps: int | None = None
 ) -> Iterator[Observation]:
-    """Bursts hold crops, and each window has a wide crop. A bad file is an `InputError`."""
+    """Bursts hold crops, and each window has pictures. A bad file is an `InputError`."""
     return (seen for _, _, seen in observe_many(clip, [capture], [codec], bitrate_bps))
 
 
@@ -42,7 +43,7 @@ def observe_many(
     """Reads the clip once, for captures of one frame rate. Yields each capture's place too."""
     fps = captures[0].features.fps
     frames = islice(read_frames(clip.path), clip.max_frames)
-    # One window takes this many of a folder's pictures. Any video at all is left to the observer.
+    # One window needs this many of a folder's pictures. Any video at all is left to the observer.
     step = max(1, ASSUMED_FPS / fps)
     needed = [
         math.ceil(2 * c.features.burst_frames * step) if clip.path.is_dir() else 2 for c in captures
@@ -76,8 +77,7 @@ def _stills(stills: list[Frame], capture: CaptureSpec, channel: Channel) -> Iter
             dataclasses.replace(stills[source], time_s=at / spec.fps, arrived_s=at / spec.fps)
         )
     )
-    boxes, crops = {}, []
-    bursts: list[Burst] = []
+    builder, boxes, bursts = BurstBuilder(capture), {}, []
     for source, frame in received:
         stamp = replace(_ORIGIN, at_s=frame.arrived_s)
         if source not in boxes:
@@ -85,13 +85,9 @@ def _stills(stills: list[Frame], capture: CaptureSpec, channel: Channel) -> Iter
                 yield FaceStatus(stamp, Problem.NO_FACE)
                 return
             boxes[source] = faces[0].box
-        crops.append(face_crop(frame, boxes[source], spec.crop_px))
-        if len(crops) == spec.burst_frames:
-            burst = Burst(stamp, len(bursts), np.stack(crops))
-            if capture.context:
-                wide = wide_crop(frame, boxes[source], capture.context)
-                burst = replace(burst, context=wide, context_index=burst.index)
-            crops, bursts = [], [*bursts, burst]
+        crop = face_crop(frame, boxes[source], spec.crop_px)
+        if burst := builder.add(stamp, frame, boxes[source], crop, doubt=True):
+            bursts.append(burst)
     yield from bursts
 
 
@@ -101,30 +97,24 @@ def vectors(
     codecs: Sequence[CodecChoice],
     bitrate_bps: int | None,
     backbone_dir: Path | None,
-) -> dict[tuple[CodecChoice, CaptureSpec], list[Observation]]:
-    """Observations with vectors in place of crops, and embeddings in place of wide crops."""
+) -> dict[tuple[CodecChoice, CaptureSpec], list[Measured]]:
+    """Observations with vectors in place of crops, and embeddings in place of pictures."""
     sharing: dict[object, list[CaptureSpec]] = {}
     for capture in captures:
-        crops = capture.features.crop_px, capture.features.burst_frames, capture.context
+        features = capture.features
+        crops = features.crop_px, features.burst_frames, capture.pictures, capture.trim_bars
         sharing.setdefault(crops, []).append(capture)
     groups = list(sharing.values())
-    found: dict[tuple[CodecChoice, CaptureSpec], list[Observation]]
+    found: dict[tuple[CodecChoice, CaptureSpec], list[Measured]]
     found = {key: [] for key in product(codecs, captures)}
     for codec, number, seen in observe_many(clip, [g[0] for g in groups], codecs, bitrate_bps):
-        context = groups[number][0].context
-        if isinstance(seen, Burst) and context and seen.context is not None:
-            seen = replace(seen, context=_embedder(context, backbone_dir)([seen.context])[0])
-        for capture in groups[number]:
-            found[codec, capture].append(
-                replace(seen, frames=burst_features(seen.frames, capture.features))
-                if isinstance(seen, Burst)
-                else seen
-            )
+        group = groups[number]
+        if not isinstance(seen, CropBurst):
+            for capture in group:
+                found[codec, capture].append(seen)
+            continue
+        embeddings = embedded(seen.pictures, group[0].pictures, backbone_dir)
+        for capture in group:
+            burst = vector_burst(seen, capture.features)
+            found[codec, capture].append(replace(burst, pictures={}, embeddings=embeddings))
     return found
-
-
-@cache
-def _embedder(spec: ContextSpec, backbone_dir: Path | None) -> Callable[[Sequence[Image]], Floats]:
-    from livegrain.models.context import load_embedder
-
-    return load_embedder(spec, backbone_dir)

@@ -29,9 +29,14 @@ def fit_baseline(
 
 
 def _frames(
-    tracks: Sequence[ClipFeatures], live: bool, most: int, rng: np.random.Generator
+    extracted: Sequence[ClipFeatures], live: bool, most: int, rng: np.random.Generator
 ) -> Floats:
-    bursts = [b.frames for track in tracks if track.clip.is_live == live for b in track.bursts]
+    bursts = [
+        b.vectors
+        for features in extracted
+        if features.clip.is_live == live
+        for b in features.bursts
+    ]
     count = len(bursts) * len(bursts[0])
     chosen = np.sort(rng.choice(count, min(most, count), replace=False))
     return np.array(

@@ -17,7 +17,7 @@ from livegrain.errors import InputError
 from livegrain.models.backbone import PART_VALUES, REPO, SHA256
 from livegrain.models.bundle import Bundle
 from livegrain.models.model import texture_scorer
-from livegrain.session.votes import VoteRule
+from livegrain.session.votes import TEXTURE, Term, VoteRule
 from livegrain.training.augment.views import Views
 from livegrain.training.datasets.clips import Clip
 from livegrain.training.datasets.splits import Fold, folds, has_both_classes
@@ -37,14 +37,14 @@ _SPOOF_MARGIN = 3.0
 
 def fuse(
     texture: Bundle,
-    tracks: Sequence[ClipFeatures],
+    extracted: Sequence[ClipFeatures],
     dev: Sequence[ClipFeatures],
     views: Mapping[Clip, Views],
     recipe: Recipe,
 ) -> Bundle:
-    """`dev` holds those of `tracks` that the texture model was not fitted on."""
-    examples = gather(tracks, views, recipe.views)
-    dev_clips = list(dict.fromkeys(track.clip for track in dev))
+    """`dev` holds those of `extracted` that the texture model was not fitted on."""
+    examples = gather(extracted, views, recipe.views)
+    dev_clips = list(dict.fromkeys(features.clip for features in dev))
     if any(clip.split == "dev" for clip in dev_clips):  # a protocol's, which is never fitted on
         fitted = [clip for clip in examples if clip.split != "dev" and clip not in dev_clips]
         trials = [Fold(fitted, dev_clips)]
@@ -52,18 +52,23 @@ def fuse(
         fitted = list(examples)
         trials = folds(fitted, recipe.dev_by, _INNER_FOLDS, recipe.seed)
     head, unseen = _heads(examples, fitted, trials)
-    dev = [track for track in dev if track.clip in unseen]
-    if not has_both_classes([track.clip for track in dev]):
+    dev = [features for features in dev if features.clip in unseen]
+    if not has_both_classes([features.clip for features in dev]):
         raise InputError("too few sites or subjects have both classes to test the context head on")
 
     scores = [blind.score(examples[clip][SERVED]) for clip, blind in unseen.items()]
     live, weights = _labels_and_weights(list(unseen), scores)
     context = np.concatenate(scores)
     gain, shift = _logistic([context, np.ones_like(context)], 0, live, weights, (1, 12), (-12, 12))
-    rule = VoteRule(threshold=-shift, context_weight=gain, spoof_margin=_SPOOF_MARGIN)
+    rule = VoteRule(
+        -shift,
+        (Term("context", gain), Term("glance", gain)),
+        spoof_margin=_SPOOF_MARGIN,
+        high_margin=1.0,
+    )
     rule = _with_texture(rule, texture, dev, unseen)
 
-    used = {track.digest for track in tracks if track.clip in examples}
+    used = {features.digest for features in extracted if features.clip in examples}
     facts = texture.info.provenance | {
         "clip_hashes": sorted(used | set(texture.info.provenance["clip_hashes"])),
         "context": {
@@ -78,9 +83,9 @@ def fuse(
     info = replace(texture.info, capture=recipe.capture, rule=rule, provenance=facts)
     glance, glances = _heads(examples, fitted, trials, PART_VALUES)
     floor = _glance_floor(examples, glances, unseen, rule)
-    own = {"weight": head.weight, "bias": head.bias}
-    own |= {"glance_weight": glance.weight, "glance_bias": glance.bias, "glance_floor": floor}
-    arrays = {f"context.{k}": np.array(value, np.float32, ndmin=1) for k, value in own.items()}
+    own = {"context.weight": head.weight, "context.bias": head.bias}
+    own |= {"glance.weight": glance.weight, "glance.bias": glance.bias, "glance.floor": floor}
+    arrays = {k: np.array(value, np.float32, ndmin=1) for k, value in own.items()}
     return Bundle(info, {**texture.arrays, **arrays})
 
 
@@ -114,7 +119,7 @@ def _glance_floor(
     scores: list[float] = []
     for clip in (clip for clip in unseen if not clip.is_live):
         served = examples[clip][SERVED]
-        rejected = rule.context_weight * unseen[clip].score(served) < rule.threshold
+        rejected = rule.terms[0].weight * unseen[clip].score(served) < rule.threshold
         scores += glances[clip].score(served[rejected]).tolist()
     return float(np.quantile(scores, 1 - _GLANCE_MISSES)) if scores else math.inf
 
@@ -129,15 +134,15 @@ def _with_texture(
     leads = np.concatenate(list(map(score, batches))) - centre
     deviation = max(float(leads.std()), 1e-6)
     contexts = [
-        unseen[track.clip].score(np.array([last.context for _, last in track.pairs]))
-        for track in dev
+        unseen[features.clip].score(
+            np.array([last.embeddings["context"] for _, last in features.pairs])
+        )
+        for features in dev
     ]
-    live, weights = _labels_and_weights([track.clip for track in dev], contexts)
-    odds = rule.context_weight * np.concatenate(contexts) - rule.threshold
+    live, weights = _labels_and_weights([features.clip for features in dev], contexts)
+    odds = rule.terms[0].weight * np.concatenate(contexts) - rule.threshold
     (limit,) = _logistic([np.clip(leads / deviation, -1, 1)], odds, live, weights, _TEXTURE_LIMITS)
-    return replace(
-        rule, texture_weight=limit / deviation, texture_centre=centre, texture_limit=limit
-    )
+    return replace(rule, terms=(*rule.terms, Term(TEXTURE, limit / deviation, centre, limit)))
 
 
 def _labels_and_weights(

@@ -30,13 +30,13 @@ class Head(NamedTuple):
 
 
 def gather(
-    tracks: Sequence[ClipFeatures], views: Mapping[Clip, Views], kinds: Collection[str]
+    extracted: Sequence[ClipFeatures], views: Mapping[Clip, Views], kinds: Collection[str]
 ) -> dict[Clip, Views]:
     """Each clip's served embeddings, and its views of the given kinds."""
     served: dict[Clip, list[NDArray[Any]]] = {}
-    for track in tracks:
-        found = served.setdefault(track.clip, [])
-        found += [burst.context for burst in track.bursts if burst.context is not None]
+    for features in extracted:
+        found = served.setdefault(features.clip, [])
+        found += [burst.embeddings["context"] for burst in features.bursts if burst.embeddings]
     examples = {}
     for clip, found in served.items():
         own = {kind: some for kind, some in views.get(clip, {}).items() if kind in kinds}

@@ -40,7 +40,7 @@ def fit_network(
             for epoch in epochs:
                 network.train()
                 for batch in torch.split(torch.randperm(len(train)), recipe.batch_size):
-                    logits = network(torch.from_numpy(train.take(batch.tolist())).to(device))
+                    logits = network(torch.from_numpy(train.at(batch.tolist())).to(device))
                     optimiser.zero_grad()
                     torch.autograd.backward(cross_entropy(logits, labels[batch], weights))
                     optimiser.step()

@@ -40,7 +40,9 @@ def write_report(evaluation: Evaluation, summary: Summary, folder: Path) -> None
     header = ("label", "score", "threshold", "path", "fold")
     video_header = (*header, "decision", "reason", "windows", *_CLIP_FIELDS)
     write_table(folder / SCORES, video_header, _videos(shown))
-    write_table(folder / WINDOWS, (*header, "end_s", "texture", "context"), _windows(shown))
+    names = (name for p in shown for window in p.windows for name in window.scores)
+    scorers = list(dict.fromkeys(("texture", "context", *names)))
+    write_table(folder / WINDOWS, (*header, "end_s", *scorers), _windows(shown, scorers))
     write_whole(folder / SUMMARY, msgspec.json.format(summary_json(evaluation, summary)) + b"\n")
     page = render(msgspec.structs.replace(evaluation, presentations=shown), summary)
     write_whole(folder / PAGE, page.encode(errors="backslashreplace"))
@@ -54,11 +56,13 @@ def _videos(presentations: Sequence[Presentation]) -> Iterator[tuple[object, ...
         yield *row, p.decision, None if p.windows else p.reason, len(p.windows), *known
 
 
-def _windows(presentations: Sequence[Presentation]) -> Iterator[tuple[object, ...]]:
+def _windows(
+    presentations: Sequence[Presentation], scorers: Sequence[str]
+) -> Iterator[tuple[object, ...]]:
     for p in presentations:
         common = p.threshold, str(p.clip.path), p.fold
         if not p.windows:
-            yield p.clip.label, None, *common, None, None, None
+            yield p.clip.label, None, *common, None, *(None for _ in scorers)
         for window in p.windows:
-            parts = round(window.at_s, 3), window.texture, window.context
+            parts = round(window.at_s, 3), *map(window.scores.get, scorers)
             yield p.clip.label, window.score, *common, *parts
