@@ -15,7 +15,8 @@ from livegrain.video.codec import Codec
 from livegrain_workers.player.feed import Recording
 from testbed.footage import clip, fitted, timed
 
-TAKE_S = 8  # forwards and back is then too long for the gate that catches looped video
+TAKE_S = 8  # of each clip, which is then made to last without repeating
+ENCODED_AHEAD_S = 120
 CORES = sorted(os.sched_getaffinity(0))
 
 
@@ -47,7 +48,7 @@ class Bench:
         return [
             Recording.of(
                 self.frames(take, stream.fps), stream.codec, stream.fps, stream.bitrate_bps
-            )
+            ).encode_ahead(ENCODED_AHEAD_S)
             for take in self.takes
         ]
 

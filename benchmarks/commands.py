@@ -9,8 +9,6 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-import av
-
 from benchmarks.bench import TAKE_S, Bench
 from benchmarks.table import Row, at_most, under
 from testbed.footage import back_and_forth, write_video
@@ -51,29 +49,12 @@ def startup_rows(bench: Bench) -> Iterator[Row]:
     yield under("`--help`", help_s, 0.3, "s")
 
 
-def _repeat(lap: Path, times: int, path: Path) -> None:
-    with av.open(str(path), "w") as output:
-        stream = None
-        for count in range(times):
-            with av.open(str(lap)) as source:
-                video = source.streams.video[0]
-                stream = stream or output.add_stream_from_template(video)
-                for packet in source.demux(video):
-                    if packet.dts is not None:
-                        shift = count * round(2 * TAKE_S / video.time_base)
-                        packet.pts, packet.dts = packet.pts + shift, packet.dts + shift
-                        packet.stream = stream
-                        output.mux(packet)
-
-
 def analyze_rows(bench: Bench) -> Iterator[Row]:
     frames = bench.frames(bench.takes[0], 30, (1280, 720))
     with tempfile.TemporaryDirectory() as folder:
-        lap, long = Path(folder, "lap.mp4"), Path(folder, "long.mp4")
-        write_video(lap, back_and_forth(frames, 2 * TAKE_S - 0.03))
-        laps = 4 if bench.quick else 20
-        _repeat(lap, laps, long)
-        for path, seconds in ((lap, 2 * TAKE_S), (long, 2 * TAKE_S * laps)):
+        short_s, long_s = 2 * TAKE_S, 2 * TAKE_S * (4 if bench.quick else 20)
+        for seconds in (short_s, long_s):
+            path = write_video(Path(folder, "clip.mp4"), back_and_forth(frames, seconds))
             ours_s = _run(*COMMAND, "analyze", path)
             theirs_s = _run(sys.executable, "-c", DECODE, path)
             cells = (
@@ -82,4 +63,4 @@ def analyze_rows(bench: Bench) -> Iterator[Row]:
                 f"{theirs_s:.1f} s: decoding it",
                 ours_s / theirs_s,
             )
-            yield at_most(*cells, 2) if path == long else Row(*cells)
+            yield at_most(*cells, 2) if seconds == long_s else Row(*cells)

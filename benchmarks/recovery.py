@@ -109,7 +109,7 @@ def _browser(bench: Bench, tries: int, replaced: bool) -> Row:
         server.api.headers["connection"] = "close"
         server.wait_ready()
         frames = bench.frames(bench.takes[0], Stream().fps)
-        lap = back_and_forth(frames, 2 * frames[-1].time_s)
+        lap = back_and_forth(frames, 60)  # no one connection lasts until it is played again
         with chromium(playwright, write_y4m(Path(folder) / "take.y4m", lap)) as browser:
             session = start_demo(browser.new_page(), server.url)
             for number in range(tries):

@@ -10,6 +10,7 @@ import numpy as np
 
 from livegrain.faces.crop import Region, resample
 from livegrain.video import Frame, read_frames
+from livegrain_workers.player.endless import endless
 
 CODECS = {".mp4": "libx264", ".mov": "libx264", ".mkv": "libx264", ".webm": "libvpx"}
 QUICK = {
@@ -43,12 +44,18 @@ def timed(frames, fps, seconds=None):
 
 
 def back_and_forth(frames, seconds):
-    """Forwards, then backwards, and so on: no cut, and no repeat within twice the clip's length."""
-    return timed(itertools.cycle(frames + frames[-2:0:-1]), 1 / period_s(frames), seconds)
+    """The clip made to last: once as it is, then to and fro at random, with no cut or repeat."""
+    fps = 1 / period_s(frames)
+    return timed(endless(frames, fps), fps, seconds)
 
 
-def looped(frames, seconds):
-    return timed(itertools.cycle(frames), 1 / period_s(frames), seconds)
+def bounced(frames, seconds):
+    """Forwards, then backwards, and so on, as a player would repeat it without a cut."""
+    return looped(frames + frames[-2:0:-1], seconds, 1 / period_s(frames))
+
+
+def looped(frames, seconds, fps=None):
+    return timed(itertools.cycle(frames), fps or 1 / period_s(frames), seconds)
 
 
 def frozen(frame, seconds, fps=15):

@@ -27,15 +27,17 @@ def test_a_camera_makes_a_key_frame_on_request(codec):
     assert kinds == [True, False, True, False]
 
 
-def test_a_recording_plays_forwards_and_backwards_for_as_long_as_asked():
+def test_a_recording_plays_its_frames_and_goes_on_for_as_long_as_asked():
     frames = scenery(4 / 15)
-    chunks = list(Recording.of(frames, fps=15).loop(13 / 15).chunks())
+    recording = Recording.of(frames, fps=15)
+    chunks = list(recording.loop(2).chunks())
     nearest = [
         int(np.argmin([np.abs(picture - frame.i420().astype(int)).mean() for frame in frames]))
         for picture in pictures(chunks)
     ]
-    assert nearest == [0, 1, 2, 3, 2, 1, 0, 1, 2, 3, 2, 1, 0]
-    assert [chunk.time_s for chunk in chunks] == pytest.approx(np.arange(13) / 15)
+    assert nearest[:4] == [0, 1, 2, 3]
+    assert [chunk.time_s for chunk in chunks] == pytest.approx(np.arange(30) / 15)
+    assert list(recording.loop(2).chunks()) == chunks
 
 
 def test_a_recording_answers_a_request_with_a_key_frame_and_keeps_time():

@@ -22,7 +22,7 @@ from livegrain_workers.player.feed import Recording
 
 FPS = 15
 WIDTH, HEIGHT = 320, 240
-LAP_S = 7  # played forwards and backwards, so it repeats more slowly than a loop that is refused
+LAP_S = 7
 _GAINS = {True: (1.0, 1.0, 1.0), False: (0.8, 1.0, 1.1)}
 
 

@@ -26,6 +26,6 @@ def steer_camera(page):
     return lambda **rectangle: page.evaluate("(aim) => { window.aim = aim }", rectangle or None)
 
 
-def round_trip(take):
-    """Forwards, then backwards, so that Chromium's looping makes no cut."""
-    return footage.back_and_forth(take, 2 * take[-1].time_s)
+def round_trip(frames, seconds=60):
+    """Long enough for a test to end before Chromium plays the file again, which is `looping`."""
+    return footage.back_and_forth(frames, seconds)

@@ -35,9 +35,11 @@ def recording():
     return Recording.of(scenery(1))
 
 
-def decoded(recording):
+def decoded(recording, seconds):
     decoder = av.CodecContext.create(recording.codec, "r")
-    pictures = (decoder.decode(av.Packet(chunk.data))[0] for chunk in recording.lap)
+    pictures = (
+        decoder.decode(av.Packet(chunk.data))[0] for chunk in recording.loop(seconds).chunks()
+    )
     return [Frame.from_av(picture, 0, 0).i420().tobytes() for picture in pictures]
 
 
@@ -54,7 +56,7 @@ async def test_peers_on_one_port_each_get_exactly_their_own_frames(recordings):
         async with sending(server, recording.loop(1)) as (received, _):
             await until(lambda: len(received.frames) == 30)
         await until(lambda: received.closures)
-        assert [frame.i420().tobytes() for frame in received.frames] == decoded(recording)[:30]
+        assert [frame.i420().tobytes() for frame in received.frames] == decoded(recording, 1)
         assert received.closures == ["left"]
 
     async with media_server() as server:
@@ -78,9 +80,9 @@ async def test_loss_in_both_directions_is_repaired_and_damages_no_frame(recordin
         with Wire(server, passes) as wire:
             async with sending(server, feed, wire) as (received, _):
                 await until(lambda: len(received.frames) >= 50 and sum(map(is_video, lost)) >= 3)
-    sound = decoded(recordings[codec])
+    sound = decoded(recordings[codec], received.frames[-1].time_s + 2)
     assert all(frame.i420().tobytes() in sound for frame in received.frames)
-    # Without repair, nothing would be decoded from the first loss until the lap's key frame.
+    # Without repair, nothing would be decoded from the first loss until the next key frame.
     assert len(keyframe_requests) < sum(map(is_video, lost))
 
 

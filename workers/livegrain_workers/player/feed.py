@@ -1,8 +1,8 @@
 """Encoded video for a sender: encoded as it is played, or once for many sessions."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+import threading
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple, Protocol, Self
 
@@ -13,6 +13,7 @@ from livegrain.errors import InputError
 from livegrain.spec import SERVING_FPS
 from livegrain.video import Frame, read_frames
 from livegrain.video.codec import Codec, camera_encoder, camera_size, thinned
+from livegrain_workers.player.endless import endless
 
 _CAMERA_PIXELS = 640 * 480
 
@@ -76,13 +77,18 @@ class Camera:
                     yield Chunk(frame.time_s, bytes(packet), packet.is_keyframe)
 
 
-@dataclass(frozen=True)
 class Recording:
-    """Footage encoded once, forwards and then backwards, so that it repeats without a cut."""
+    """Footage that lasts for ever without repeating, encoded once for any number of sessions.
 
-    codec: Codec
-    fps: float
-    lap: Sequence[Chunk]
+    The session that is furthest on encodes each new frame, and every chunk is kept for the others.
+    """
+
+    def __init__(self, camera: Camera, fps: float, keyframe_every_s: float) -> None:
+        self.codec, self.fps = camera.codec, fps
+        self._camera, self._coming = camera, camera.chunks()
+        self._keyframe_every = max(1, round(keyframe_every_s * fps))
+        self._chunks: list[Chunk] = []
+        self._encoding = threading.Lock()
 
     @classmethod
     def of(
@@ -105,24 +111,28 @@ class Recording:
                 forwards.append(frame)
         if not forwards:
             raise InputError("there are no frames to record")
-        lap = (
-            Frame(count / fps, count / fps, frame.y, frame.u, frame.v)
-            for count, frame in enumerate(forwards + forwards[-2:0:-1])
-        )
-        camera = Camera(lap, codec, fps, bitrate_bps, max_pixels)
-        chunks = []
-        for count, chunk in enumerate(camera.chunks(), 1):
-            chunks.append(chunk)
-            if count % max(1, round(keyframe_every_s * fps)) == 0:
-                camera.request_keyframe()
-        return cls(codec, fps, chunks)
+        camera = Camera(endless(forwards, fps), codec, fps, bitrate_bps, max_pixels)
+        return cls(camera, fps, keyframe_every_s).encode_ahead(len(forwards) / fps)
 
-    def loop(self, seconds: float | None = None) -> "Loop":
+    def encode_ahead(self, seconds: float) -> Self:
+        """Does the work of the first `seconds` now, so that none of it falls in a measurement."""
+        self.chunk(round(seconds * self.fps))
+        return self
+
+    def chunk(self, position: int) -> Chunk:
+        with self._encoding:
+            while len(self._chunks) <= position:
+                if len(self._chunks) % self._keyframe_every == 0:
+                    self._camera.request_keyframe()
+                self._chunks.append(next(self._coming))
+        return self._chunks[position]
+
+    def loop(self, seconds: float | None = None) -> "RecordingFeed":
         """A feed for one session: `seconds` long, or endless."""
-        return Loop(self, seconds)
+        return RecordingFeed(self, seconds)
 
 
-class Loop:
+class RecordingFeed:
     is_slow = False
 
     def __init__(self, recording: Recording, seconds: float | None) -> None:
@@ -132,15 +142,15 @@ class Loop:
         self._position = 0
 
     def request_keyframe(self) -> None:
-        """Nothing can be encoded here, so the picture jumps to the nearest key frame."""
-        keyframes = [at for at, chunk in enumerate(self._recording.lap) if chunk.is_keyframe]
-        self._position = min(keyframes, key=lambda at: abs(at - self._position))
+        """Other sessions share the chunks, so the picture jumps to the next key frame."""
+        while not self._recording.chunk(self._position).is_keyframe:
+            self._position += 1
 
     def chunks(self) -> Iterator[Chunk]:
-        fps, lap = self._recording.fps, self._recording.lap
+        fps = self._recording.fps
         for count in (
             itertools.count() if self._seconds is None else range(round(self._seconds * fps))
         ):
-            chunk = lap[self._position]
-            self._position = (self._position + 1) % len(lap)
+            chunk = self._recording.chunk(self._position)
+            self._position += 1
             yield chunk._replace(time_s=count / fps)

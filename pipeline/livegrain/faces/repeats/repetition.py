@@ -1,6 +1,6 @@
-"""A frozen picture or a loop, sent in place of a camera.
+"""A frozen picture, a loop or footage seen before, sent in place of a camera.
 
-Both are looked for at the face alone, so a fan behind a still person is no loop, and neither a
+All are looked for at the face alone, so a fan behind a still person is no loop, and neither a
 clock in a corner nor a body that moves behind a still face hides one.
 """
 
@@ -8,35 +8,32 @@ import cv2
 import numpy as np
 
 from livegrain.faces.box import Box
+from livegrain.faces.repeats.history import History
+from livegrain.faces.repeats.limits import LIMITS
 from livegrain.faces.repeats.loop import LoopDetector
 from livegrain.faces.thumbnail import Cells, Thumbnail
 from livegrain.messages import Image, Problem
-
-FROZEN_S = 4.0
-# A picture that has never moved is stopped before the four bursts that `live` takes.
-_NEVER_MOVED_S = 1.7
-_SETTLE_S = 0.4  # having just moved, the face need not be checked on every frame
-_MOVED_LEVELS = 4.5
-_MOVED_CELLS = 2
-_NOISE_LEVELS = 4.0  # at most; a greater change in most cells is another picture
 
 
 class Repetition:
     def __init__(self, fps: float) -> None:
         self._freeze = _Freeze()
         self._loop = LoopDetector(fps)
+        self._history = History(fps)
 
     def check(self, now: Thumbnail, box: Box | None) -> Problem | None:
         """Takes every sampled frame, with a face or not: a loop may have stretches without one."""
+        seen_before = self._history.check(now, box)
         if box is None:
             self._loop.check(now, None)
             return None
         longest_px = max(now.frame.width, now.frame.height)
-        head, face = max(1.4 * box.side, longest_px / 4), max(box.side, longest_px / 12)
+        head = max(LIMITS.head_sides * box.side, LIMITS.least_head_share * longest_px)
+        face = max(box.side, LIMITS.least_face_share * longest_px)
         looping = self._loop.check(now, now.cells(box._replace(side=head)))
         if self._freeze.check(now, now.cells(box._replace(side=face))):
             return Problem.FROZEN
-        return Problem.LOOPING if looping else None
+        return Problem.LOOPING if looping or seen_before else None
 
     def restart(self) -> None:
         """A new face has yet to move. The past is kept, because every loop has a cut in it."""
@@ -46,15 +43,15 @@ class Repetition:
 class _Freeze:
     def __init__(self) -> None:
         self._rest: Thumbnail | None = None
-        self._limit_s = _NEVER_MOVED_S
+        self._limit_s = LIMITS.never_moved_s
 
     def check(self, now: Thumbnail, cells: Cells) -> bool:
         if self._rest is None:
             self._rest = now
-        elif now.seconds_since(self._rest) < _SETTLE_S:
+        elif now.seconds_since(self._rest) < LIMITS.settle_s:
             return False
-        elif _movement(now.luma[cells], self._rest.luma[cells]) > _MOVED_LEVELS:
-            self._rest, self._limit_s = now, FROZEN_S
+        elif _movement(now.luma[cells], self._rest.luma[cells]) > LIMITS.moved_levels:
+            self._rest, self._limit_s = now, LIMITS.frozen_s
         return now.seconds_since(self._rest) >= self._limit_s
 
 
@@ -63,5 +60,5 @@ def _movement(luma: Image, earlier: Image) -> float:
     change = luma.astype(np.float32) - earlier
     sizes = np.sort(np.abs(change - cv2.mean(change)[0]), axis=None)
     # Noise is spread evenly, so it raises the median too. A blink or a breath changes a few edges.
-    noise = min(sizes[len(sizes) // 2], _NOISE_LEVELS)
-    return float(sizes[-min(_MOVED_CELLS, len(sizes))] - 2 * noise)
+    noise = min(sizes[len(sizes) // 2], LIMITS.most_noise_levels)
+    return float(sizes[-min(LIMITS.moved_cells, len(sizes))] - 2 * noise)
