@@ -6,8 +6,8 @@ import sys
 import pytest
 
 from livegrain.errors import SetupError
-from livegrain.models.backbone import backbone_path
-from livegrain.models.hub import fetch
+from livegrain.models.backbone import FILENAME, REPO, backbone_path
+from livegrain.models.hub import fetch, on_disk
 from livegrain.models.model import load_model
 from testbed.waiting import free_port
 
@@ -43,6 +43,28 @@ def test_a_cached_backbone_needs_no_network():
     path = backbone_path()
     watch = "import sys; sys.addaudithook(lambda e, _: e == 'socket.connect' and print(e))"
     assert fetched(free_port(), watch).stdout.split() == [str(path)]
+
+
+def test_a_new_upload_changes_nothing(tmp_path):
+    pinned = backbone_path()
+    cache = tmp_path / pinned.parents[2].name
+    newer = cache / "snapshots" / ("0" * 40) / FILENAME
+    kept = cache / "snapshots" / pinned.parent.name / FILENAME
+    for path in (newer, kept, cache / "refs/main"):
+        path.parent.mkdir(parents=True)
+    newer.write_bytes(b"other weights")
+    kept.symlink_to(pinned)
+    (cache / "refs/main").write_text(newer.parent.name)
+    assert fetched(free_port(), HF_HUB_CACHE=str(tmp_path)).stdout.split() == [str(kept)]
+
+
+def test_a_copy_on_disk_is_told_from_none(tmp_path):
+    backbone_path()
+    assert on_disk(REPO, FILENAME)
+    assert not on_disk(REPO, FILENAME, tmp_path)
+    assert not on_disk("some/repo", "w.bin")
+    (tmp_path / "w.bin").touch()
+    assert on_disk("some/repo", "w.bin", tmp_path)
 
 
 def test_an_unreachable_hub_is_a_setup_error(tmp_path):

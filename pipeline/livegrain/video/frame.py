@@ -13,6 +13,7 @@ from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 from livegrain.messages import Image
 
 MAX_PIXELS = 4096 * 2304
+MIN_SIDE_PX = 16
 _BT601_TAGS = (2, 5, 6)  # FFmpeg's unspecified, BT.470BG and SMPTE 170M
 
 

@@ -18,6 +18,7 @@ from livegrain.errors import UnavailableError
 from livegrain.video import Frame
 from livegrain_workers.ingest.rtc import peer as peer_module
 from livegrain_workers.ingest.rtc import receiver
+from livegrain_workers.ingest.rtc import server as server_module
 from livegrain_workers.ingest.rtc.decoder import Decoder
 from livegrain_workers.player.feed import Camera, Recording
 from livegrain_workers.player.sender import Sender
@@ -232,6 +233,34 @@ async def test_a_failing_callback_ends_its_own_peer_only(recording, caplog):
             await peer.close()
         assert (closures, neighbour.closures) == (["internal_error"], [])
     assert neighbour.closures == ["closed"]
+    assert "ZeroDivisionError" in caplog.text
+
+
+async def test_a_poll_that_keeps_failing_shows_and_video_resumes(recording, monkeypatch, caplog):
+    monkeypatch.setattr(server_module, "STUCK_AFTER_S", 0.1)
+    async with media_server() as server, sending(server, recording.loop()) as (received, _):
+        await until(lambda: received.frames)
+        assert not server.stuck
+        with monkeypatch.context() as broken:
+            broken.setattr(server_module.MediaPort, "read", lambda *_: 1 / 0)
+            await until(lambda: server.stuck)
+        before = len(received.frames)
+        await until(lambda: len(received.frames) > before + 2)
+        assert (server.stuck, received.closures) == (False, [])
+    assert caplog.text.count("could not be polled") == 1
+
+
+async def test_a_packet_that_raises_costs_nothing_else(recording, udp, monkeypatch, caplog):
+    monkeypatch.setattr(server_module, "STUCK_AFTER_S", 0)
+    async with media_server() as server, sending(server, recording.loop()) as (received, _):
+        monkeypatch.setattr(server_module, "read_check", lambda _: 1 / 0)
+
+        def flowing():
+            udp.sendto(bytes(20), ("127.0.0.1", server.port))
+            assert not server.stuck
+            return len(received.frames) > 5
+
+        await until(flowing)
     assert "ZeroDivisionError" in caplog.text
 
 

@@ -52,16 +52,15 @@ def continuous(presentations: Sequence[Presentation]) -> Continuous:
         for span in p.timeline
     ]
     live_s = sum(seconds for _, seconds in lasted)
-    steps = [step for p in live for step in pairwise(p.timeline)]
-    alarms = sum(_caught(after) and not _caught(before) for before, after in steps)
-    interruptions = sum(before.authenticated and not after.authenticated for before, after in steps)
+    alarms = sum(false_alarms(p.timeline) for p in live)
+    lapses = sum(interruptions(p.timeline) for p in live)
     return Continuous(
         live_clips=len(live),
         live_s=live_s,
         false_alarms=alarms,
         false_alarms_per_hour=poisson(alarms, live_s / HOUR_S),
-        interruptions=interruptions,
-        interruptions_per_hour=poisson(interruptions, live_s / HOUR_S),
+        interruptions=lapses,
+        interruptions_per_hour=poisson(lapses, live_s / HOUR_S),
         authenticated_share=share(sum(seconds for known, seconds in lasted if known), live_s),
         attack_clips=len(attacks),
         attacks_authenticated=sum(any(span.authenticated for span in spans) for spans in attacks),
@@ -70,6 +69,16 @@ def continuous(presentations: Sequence[Presentation]) -> Continuous:
         takeover_to_lockout=_delay(takeovers, lambda span: not span.authenticated),
         takeover_to_detect=_delay(takeovers, _caught),
     )
+
+
+def false_alarms(timeline: Sequence[Span]) -> int:
+    """The times that a live person's state became `spoof`."""
+    return sum(_caught(after) and not _caught(before) for before, after in pairwise(timeline))
+
+
+def interruptions(timeline: Sequence[Span]) -> int:
+    """The times that `authenticated` was lost, for any reason."""
+    return sum(was.authenticated and not now.authenticated for was, now in pairwise(timeline))
 
 
 def _caught(span: Span) -> bool:

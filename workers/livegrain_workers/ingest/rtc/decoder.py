@@ -11,6 +11,7 @@ import av
 from aiortc.codecs.h264 import h264_depayload, h264_is_keyframe
 from aiortc.codecs.vpx import vp8_depayload, vp8_is_keyframe
 
+from livegrain.video import MIN_SIDE_PX
 from livegrain_workers.ingest.rtc import metrics
 from livegrain_workers.ingest.rtc.limits import Closure, Hangup
 
@@ -59,6 +60,8 @@ class Decoder:
         if self.needs_keyframe:
             metrics.DROPPED_FRAMES.labels("corrupt").inc()
             return None
+        if min(pictures[-1].width, pictures[-1].height) < MIN_SIDE_PX:
+            raise Hangup(Closure.FRAME_TOO_SMALL)
         return pictures[-1]
 
     def _check_size(self, width: int, height: int) -> None:

@@ -27,6 +27,7 @@ class Closure(enum.StrEnum):
     HANDSHAKE_FAILED = "handshake_failed"
     SILENT = "silent"
     FRAME_TOO_LARGE = "frame_too_large"
+    FRAME_TOO_SMALL = "frame_too_small"
     FRAME_RATE_TOO_HIGH = "frame_rate_too_high"
     BITRATE_TOO_HIGH = "bitrate_too_high"
     DECODING_TOO_COSTLY = "decoding_too_costly"

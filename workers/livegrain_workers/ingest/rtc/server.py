@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 import socket
 import time
 from collections.abc import Callable
@@ -25,6 +26,8 @@ TICK_EVERY_S = 0.025
 HEARTBEAT_EVERY_S = 0.14  # a page asks whether this process is alive after 0.2 s without one
 MAX_ROUTES = 8
 ROUTE_HELD_S = 1.0
+STUCK_AFTER_S = 2.0
+LOG_EVERY_S = 10.0  # for a fault that comes again at every poll or packet
 
 log = logging.getLogger(__name__)
 
@@ -40,6 +43,13 @@ class MediaServer:
         self._routes: dict[Address, tuple[Peer, Route]] = {}
         self._timer: asyncio.TimerHandle | None = None
         self._tick_s = self._heartbeat_s = self._sampled_s = self._longest_wait_s = 0.0
+        self._failing_since_s = math.inf
+        self._logged_s = -math.inf
+
+    @property
+    def stuck(self) -> bool:
+        """Whether every poll of the last `STUCK_AFTER_S` failed, so that no video gets through."""
+        return time.monotonic() - self._failing_since_s >= STUCK_AFTER_S
 
     @property
     def port(self) -> int:
@@ -93,7 +103,25 @@ class MediaServer:
         return self._port
 
     def _poll(self) -> None:
-        started_s = time.monotonic()
+        started_s, delay_s = time.monotonic(), POLL_EVERY_S
+        try:
+            if self._serve(started_s) < started_s:
+                delay_s = REST_S
+            self._failing_since_s = math.inf
+        except Exception:
+            self._failing_since_s = min(self._failing_since_s, started_s)
+            self._log_fault("the media port could not be polled")
+        self._timer = None
+        if self._peers or self._failing_since_s < math.inf:
+            self._timer = asyncio.get_running_loop().call_later(delay_s, self._poll)
+
+    def _log_fault(self, message: str) -> None:
+        if time.monotonic() >= self._logged_s + LOG_EVERY_S:
+            self._logged_s = time.monotonic()
+            log.exception(message)
+
+    def _serve(self, started_s: float) -> float:
+        """Returns the time up to which the port has been read."""
         # Timeouts run on how far the port has been read, so our own delay is no peer's silence.
         now_s = self._open_port().read(self._dispatch, started_s + TURN_S)
         if now_s >= self._tick_s:
@@ -102,10 +130,7 @@ class MediaServer:
         if started_s >= self._heartbeat_s:
             self._heartbeat_s = started_s + HEARTBEAT_EVERY_S
             self._each_peer(Peer.send_heartbeat)
-        self._timer = None
-        if self._peers:
-            delay_s = REST_S if now_s < started_s else POLL_EVERY_S
-            self._timer = asyncio.get_running_loop().call_later(delay_s, self._poll)
+        return now_s
 
     def _each_peer(self, act: Callable[[Peer], None]) -> None:
         for peer in list(self._peers.values()):
@@ -123,7 +148,10 @@ class MediaServer:
 
     def _dispatch(self, datagram: bytes, via: socket.socket, source: Address, now_s: float) -> None:
         if datagram[0] < 4:
-            self._answer_check(datagram, Route(via, source), now_s)
+            try:
+                self._answer_check(datagram, Route(via, source), now_s)
+            except Exception:  # anyone can send these, so none may make the server look stuck
+                self._log_fault("a connectivity check could not be answered")
         elif known := self._routes.get(source):
             peer, route = known
             try:
