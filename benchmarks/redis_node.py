@@ -21,9 +21,7 @@ from livegrain.messages import State
 from livegrain.models.bundle import read_bundle
 from livegrain.session.events import Connect
 from livegrain.session.record import Session
-from livegrain.session.rules import HISTORY_VOTES
 from livegrain.session.verdict import verdict
-from livegrain.session.windows import Vote
 from livegrain_workers.delivery.expiry import EXPIRE_EVERY_S, visit_due_sessions
 from livegrain_workers.delivery.subscriptions import POLL_S, Subscriptions
 from livegrain_workers.inference import InferenceWorker
@@ -73,7 +71,7 @@ class Traffic:
     async def add_ingest(self) -> None:
         """A process's worth of sessions, and a worker of each other role to serve them."""
         store, loops = self.store, self._loops
-        subscriptions = Subscriptions(store.broker)
+        subscriptions = Subscriptions(store)
         loops.start("subscriptions", subscriptions.poll, POLL_S)
         loops.start("expiry", partial(visit_due_sessions, store), EXPIRE_EVERY_S)
         for read_once in self._crops.readers(RoleStatus("lbp"), self._pass_on):
@@ -85,18 +83,14 @@ class Traffic:
             session = await self._open()
             self.ids.append(session.id)
             loops.start("camera", partial(self._film, session))
-            loops.start("page", partial(anext, subscriptions.follow(session.id)))
+            loops.start("page", partial(anext, subscriptions.follow(session.id, "browser", 1)))
             loops.start("backend", partial(store.get, session.id), 1)
             await asyncio.sleep(0.03)
 
     async def _open(self) -> Session:
-        """With a full history, as a session has after its first minute."""
         bundle, now_s = Acceptor.bundle, self.store.broker.clock()
-        history = (Vote(1000, now_s, 1.1, True),) * HISTORY_VOTES
         rule, id_ = bundle.info.rule, new_session_id(now_s)
-        await self.store.create(
-            Session(id_, bundle.version, rule, now_s, now_s + 600, history=history)
-        )
+        await self.store.create(Session(id_, bundle.version, rule, now_s, now_s + 600))
         return await self.store.apply(id_, Connect(bundle.version, rule))
 
     async def _film(self, session: Session) -> None:

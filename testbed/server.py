@@ -13,6 +13,8 @@ import httpx
 from testbed.waiting import free_port, wait_until
 
 KEY = "a-key-for-tests-only-0123456789"
+# A recording cannot answer a challenge, and a machine may or may not have the face matcher.
+PASSIVE = {"mode": "continuous", "challenge": False, "match": "none"}
 COMMAND = [sys.executable, "-m", "livegrain_workers"]
 
 
@@ -80,7 +82,7 @@ class Process:
         self._folder.cleanup()
 
     def create(self, **request):
-        reply = self.api.post("/v1/sessions", json={"mode": "continuous", **request})
+        reply = self.api.post("/v1/sessions", json=PASSIVE | request)
         assert reply.status_code == 201, reply.text
         return reply.json()
 

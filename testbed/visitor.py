@@ -13,6 +13,7 @@ from livegrain.errors import LivegrainError
 from livegrain_workers.player.api import Api
 from livegrain_workers.player.sender import Sender
 from testbed.media import Wire, is_video
+from testbed.server import PASSIVE
 
 
 def http_client(**options):
@@ -34,7 +35,7 @@ class Visitor:
     async def join(self, url, key, **request):
         async with http_client() as client:
             api = Api(url, client)
-            made = await api.call("POST", "/v1/sessions", key, {"mode": "continuous", **request})
+            made = await api.call("POST", "/v1/sessions", key, PASSIVE | request)
             joined = await api.call("POST", "/v1/browser/join", body={"token": made["token"]})
         self.session, self._resume_key = joined["session"], joined["resume_key"]
         return self

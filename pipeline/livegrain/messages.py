@@ -7,11 +7,16 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-WIRE_VERSION = 1
+WIRE_VERSION = 2
 
 Image = NDArray[np.uint8]
 Floats = NDArray[np.float32]
 MatchOutcome = Literal["same", "different", "unsure"]
+
+
+class Stored(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """A part of the session record. A worker refuses a field that it does not know, because it
+    would otherwise erase that field when it wrote the record back."""
 
 
 class State(enum.StrEnum):
@@ -38,6 +43,7 @@ class Problem(enum.StrEnum):
     TOO_NEAR = "too_near"
     TURNED_AWAY = "turned_away"
     COVERED = "covered"
+    SLOW_CAMERA = "slow_camera"
     FROZEN = "frozen"
     LOOPING = "looping"
 
@@ -85,6 +91,7 @@ class Wants(msgspec.Struct, frozen=True):
     portrait: bool = False  # a face match is due
     poses: bool = False  # a challenge is running
     other_faces: bool = False  # the policy lets the subject be judged with others in view
+    wrong_face: bool = False  # the face being followed does not match, so another in view might
 
 
 class FaceStatus(msgspec.Struct, frozen=True):
@@ -94,11 +101,14 @@ class FaceStatus(msgspec.Struct, frozen=True):
     problem: Problem | None
 
 
-class Pose(msgspec.Struct, frozen=True):
-    """The head at one moment. Positive yaw is a turn to the person's own left."""
+class Pose(msgspec.Struct, frozen=True, array_like=True):
+    """The head at one moment."""
 
     at_s: float
-    yaw: float
+    yaw: float = 0.0  # degrees; positive for a turn to the person's own left
+    pitch: float = 0.0  # degrees; positive as the chin rises
+    size: float = 1.0  # of the face, as a share of the frame's shorter side
+    mouth: float = 0.0  # the gap between the lips, as a share of the width across the eyes
 
 
 class Poses(msgspec.Struct, frozen=True):

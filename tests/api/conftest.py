@@ -3,6 +3,7 @@ import pytest
 from livegrain import Client
 from testbed.redis import redis_server
 from testbed.server import workers
+from testbed.sface import sface_folder
 
 
 @pytest.fixture(scope="package")
@@ -14,7 +15,8 @@ def redis():
 @pytest.fixture(scope="package")
 def server(redis):
     """The API alone. Tests give it evidence with `feeding`."""
-    with workers(redis.url, "ingest", env={"LIVEGRAIN_LOG_LEVEL": "debug"}) as (ingest,):
+    env = {"LIVEGRAIN_LOG_LEVEL": "debug", "LIVEGRAIN_MATCHER_DIR": sface_folder()}
+    with workers(redis.url, "ingest", env=env) as (ingest,):
         yield ingest
 
 

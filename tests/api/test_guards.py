@@ -1,3 +1,4 @@
+import contextlib
 import json
 import subprocess
 import sys
@@ -48,6 +49,46 @@ def test_a_token_opens_its_own_session_once(server):
     assert join(server, joined["resume_key"]).status_code == 401
     server.api.delete(f"/v1/sessions/{second['id']}")
     assert join(server, second["token"]).status_code == 410
+
+
+def test_a_new_token_hands_the_session_to_another_page(server, client):
+    session = server.create()
+    config = f"{server.url}/v1/browser/config"
+    first = bearer(join(server, session["token"]).json()["resume_key"])
+    unused, token = (client.new_token(session["id"]).token for _ in range(2))
+    assert join(server, unused).status_code == 401
+    with httpx.stream("GET", f"{server.url}/v1/browser/events", headers=first) as events:
+        second = join(server, token).json()
+        events.read()  # it ends
+    assert second["session"] == session["id"]
+    assert httpx.get(config, headers=bearer(second["resume_key"])).status_code == 200
+    assert httpx.get(config, headers=first).json()["error"]["code"] == "opened_elsewhere"
+    assert join(server, token).status_code == 401
+
+
+def test_a_resume_key_holds_only_its_newest_event_streams(server):
+    headers = bearer(join(server, server.create()["token"]).json()["resume_key"])
+    with httpx.Client(headers=headers) as browser, contextlib.ExitStack() as stack:
+        streams = []
+        for _ in range(10):
+            reply = stack.enter_context(browser.stream("GET", f"{server.url}/v1/browser/events"))
+            streams.append(line for line in reply.iter_lines() if line.startswith("data:"))
+            next(streams[-1])
+        for oldest in streams[:6]:
+            list(oldest)  # it ends
+        assert all(next(newest) and next(newest) for newest in streams[6:])
+
+
+@pytest.mark.parametrize(
+    ("label", "flags"),
+    [("Integrated Camera (04f2:b6be)", []), ("OBS Virtual Camera", ["virtual_camera"])],
+)
+def test_the_cameras_label_is_passed_on(server, label, flags):
+    session = server.create()
+    headers = bearer(join(server, session["token"]).json()["resume_key"])
+    httpx.post(f"{server.url}/v1/browser/camera", json={"label": label}, headers=headers)
+    seen = server.read(session["id"])
+    assert (seen["camera"], seen["flags"]) == ({"label": label, "virtual": bool(flags)}, flags)
 
 
 def test_only_the_named_origin_may_use_a_token_and_a_refusal_does_not_spend_it(server):

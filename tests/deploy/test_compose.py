@@ -17,7 +17,7 @@ from livegrain_workers.api.credentials import TURN_CREDENTIAL_TTL_S, Credentials
 from livegrain_workers.settings import Settings
 from testbed.browser import chromium, program, wait_for_status
 from testbed.footage import back_and_forth, write_y4m
-from testbed.server import KEY
+from testbed.server import KEY, PASSIVE
 from testbed.waiting import wait_until
 from tests.support import marker
 from tests.support.compose import compose_config, compose_up
@@ -91,7 +91,7 @@ def stream_from_home(world, tmp_path):
     camera = write_y4m(tmp_path / "camera.y4m", back_and_forth(list(marker.frames()), 13.9))
 
     def stream():
-        session = world.api.post("/v1/sessions", json={"mode": "continuous", "origin": PAGE}).json()
+        session = world.api.post("/v1/sessions", json=PASSIVE | {"origin": PAGE}).json()
         html = f"""<script type="module" src="{SERVER}/livegrain-camera.js"></script>
             <livegrain-camera token="{session["token"]}" autostart></livegrain-camera>"""
         with (

@@ -6,7 +6,7 @@ import pytest
 from livegrain.errors import SetupError
 from livegrain.faces.match.matcher import FULL_FILE, Matcher, compare
 from livegrain.messages import Wants
-from livegrain.session.challenge import TURN_DEG
+from livegrain.session.moves import TURN_DEG
 from testbed.effects import tilted
 from testbed.footage import at, clip, painted
 from testbed.sface import sface_folder
@@ -19,7 +19,7 @@ def matcher():
 
 
 def streamed(matcher, frames):
-    return matcher.embed(watch(frames, Wants(portrait=True)).bursts[0].portrait)
+    return watch(frames, Wants(portrait=True)).bursts[0].portrait
 
 
 def test_a_missing_or_altered_model_is_refused(tmp_path):
@@ -35,7 +35,8 @@ def test_real_people_are_told_apart(matcher, corpus):
         streamed(matcher, clip(corpus / f"{name}.mp4", seconds=0.7))
         for name in ("s31/live-07", "s31/live-11", "s31/live-08")
     )
-    assert (compare(first, again), compare(first, other)) == ("same", "different")
+    outcomes = [compare([matcher.template(first)], matcher.embed(each)) for each in (again, other)]
+    assert outcomes == ["same", "different"]
 
 
 def test_a_turn_to_the_persons_own_left_is_positive(corpus):

@@ -38,7 +38,7 @@ def test_a_reference_photo_with_exif_rotation_matches_the_stream(matcher, still,
     exif[0x0112] = 6
     portrait = reference_portrait(photo(np.rot90(still.rgb()), kind, exif=exif), detector())
     assert (portrait.shape, portrait.dtype) == ((112, 112, 3), np.uint8)
-    assert compare(matcher.embed(portrait), streamed(matcher, swaying(still, 0.6))) == "same"
+    assert compare([matcher.template(portrait)], streamed(matcher, swaying(still, 0.6))) == "same"
 
 
 def test_a_bad_reference_photo_says_what_is_wrong(still, box):

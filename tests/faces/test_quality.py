@@ -3,11 +3,13 @@
 import pytest
 
 from livegrain.faces.box import Box
+from livegrain.faces.thumbnail import Thumbnail
+from livegrain.faces.track.tracker import Tracker
 from livegrain.messages import FaceStatus, Problem, Wants
 from testbed import effects
 from testbed.effects import covered, dimmed, swaying, with_photo
 from testbed.footage import back_and_forth, clip, fitted
-from testbed.watching import watch
+from testbed.watching import detector, watch
 
 FAULTS = {
     Problem.TOO_DARK: lambda frame, box: dimmed(frame, 8),
@@ -50,7 +52,7 @@ def test_one_lamp_does_not_light_a_dark_room(steady):
     assert not seen.bursts
 
 
-def test_a_lasting_problem_is_reported_after_the_grace_and_judging_starts_afresh(steady):
+def test_a_lasting_problem_is_reported_after_a_delay_and_judging_starts_afresh(steady):
     seen = watch(during(steady, 2, 4.5, lambda frame: dimmed(frame, 7)))
     assert seen.problems == {Problem.TOO_DARK: pytest.approx(3.5, abs=0.15)}
     assert seen.of(FaceStatus)[-1].problem is None
@@ -105,3 +107,44 @@ def test_a_profile_is_turned_away_except_in_a_challenge(corpus):
     profile = list(back_and_forth(clip(corpus / "s29/live-08.mp4", 4.6, 0.8), 1.5))
     assert list(watch(profile).problems) == [Problem.TURNED_AWAY]
     assert not watch(profile, Wants(poses=True)).problems
+
+
+@pytest.mark.parametrize(("fps", "problems"), [(2, [Problem.SLOW_CAMERA]), (5, [])])
+def test_a_camera_that_is_too_slow_is_named(still, fps, problems):
+    assert list(watch(swaying(still, 5, fps)).problems) == problems
+
+
+def test_a_covered_lens_is_not_a_dark_room(steady):
+    seen = watch(during(steady[:60], 1, 9, lambda frame: dimmed(frame, 20)))
+    assert list(seen.problems) == [Problem.COVERED]
+
+
+AMONG_OTHERS = Wants(other_faces=True, portrait=True)
+
+
+@pytest.mark.parametrize(("across", "down", "judged"), [(1.6, 0, True), (0, 1.1, False)])
+def test_a_policy_may_allow_a_face_beside_but_never_one_held_in_front(
+    steady, still, box, across, down, judged
+):
+    place = Box(box.x + across * box.side, box.y + down * box.side, 0.7 * box.side)
+    seen = watch((with_photo(frame, still, box, place) for frame in steady[:25]), AMONG_OTHERS)
+    assert list(seen.problems) == ([] if judged else [Problem.MULTIPLE_FACES])
+    assert [burst.stamp.other_faces for burst in seen.bursts[-1:]] == [True] * judged
+
+
+def test_a_companion_who_is_left_alone_does_not_become_the_subject(steady, still, box):
+    beside = Box(box.x - 1.35 * box.side, box.y, 0.7 * box.side)
+    alone = during(steady, 2, 5, lambda frame: covered(frame, box, height=1.6))
+    seen = watch((with_photo(frame, still, box, beside) for frame in alone), AMONG_OTHERS)
+    times_s = [burst.stamp.at_s for burst in seen.bursts]
+    assert not [at_s for at_s in times_s if 2.2 < at_s < 5]
+    assert times_s[-1] > 6
+
+
+def test_when_the_subject_does_not_match_another_face_in_view_is_tried(steady, still, box):
+    beside = Box(box.x - 1.35 * box.side, box.y, 0.7 * box.side)
+    tracker, wrong = Tracker(detector(), 15), Wants(other_faces=True, wrong_face=True)
+    pictures = [Thumbnail.of(with_photo(frame, still, box, beside)) for frame in steady[:30]]
+    followed = [tracker.follow(each, wrong).box for each in pictures]
+    assert box.distance(followed[0]) < 0.3
+    assert beside.distance(followed[-1]) < 0.3

@@ -56,10 +56,10 @@ async def test_two_lbp_and_two_inference_workers_vote_as_offline(corpus):
                 await asyncio.sleep(0.03)
             for name, offline in expected.items():
                 for _ in range(300):
-                    if len((await store.get(name)).history) >= len(offline):
+                    if len(await store.votes(name)) >= len(offline):
                         break
                     await asyncio.sleep(0.1)
-                votes = sorted((await store.get(name)).history, key=lambda vote: vote.index)
+                votes = sorted(await store.votes(name), key=lambda vote: vote.index)
                 assert [(v.index, v.live) for v in votes] == [(v.index, v.live) for v in offline]
                 assert [v.score for v in votes] == pytest.approx(
                     [v.score for v in offline], abs=1e-3

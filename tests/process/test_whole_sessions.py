@@ -20,7 +20,7 @@ from testbed.redis import redis_server
 from testbed.server import serve
 from testbed.sface import sface_folder
 
-TAKE, SAME_PERSON, OTHER_PERSON = "long/s01-1.mp4", "s01/live-01.mp4", "s04/live-03.mp4"
+RECORDING, SAME_PERSON, OTHER_PERSON = "long/s01-1.mp4", "s01/live-01.mp4", "s04/live-03.mp4"
 
 
 def photo(frame):
@@ -31,7 +31,7 @@ def photo(frame):
 
 @pytest.fixture(scope="module")
 def recording(corpus):
-    return Recording.of(corpus / TAKE, "h264", seconds=12)
+    return Recording.of(corpus / RECORDING, "h264", seconds=12)
 
 
 @pytest.fixture(scope="module")
@@ -53,8 +53,8 @@ async def play_until(server, session, recording, **expected):
 
 async def test_a_check_passes_and_keeps_a_frame_only_on_request(whole, recording):
     server, client = whole
-    plain = client.create_session("check", match="first_face")
-    kept = client.create_session("check", keep_best_frame_s=600)
+    plain = client.create_session("check", match="first_face", challenge=False)
+    kept = client.create_session("check", keep_best_frame_s=600, challenge=False)
     await asyncio.gather(*(play_until(server, s, recording, result="live") for s in (plain, kept)))
     assert Image.open(io.BytesIO(client.best_frame(kept.id))).format == "JPEG"
     client.end_session(kept.id, erase=True)
@@ -66,7 +66,9 @@ async def test_a_check_passes_and_keeps_a_frame_only_on_request(whole, recording
 async def test_a_reference_photo_admits_its_person_and_no_other(whole, recording, corpus):
     server, client = whole
     same, other = (
-        client.create_session("continuous", reference_photo=photo(clip(corpus / path, 0, 1)[5]))
+        client.create_session(
+            "continuous", challenge=False, reference_photo=photo(clip(corpus / path, 0, 1)[5])
+        )
         for path in (SAME_PERSON, OTHER_PERSON)
     )
     await asyncio.gather(
@@ -80,7 +82,7 @@ async def test_a_reference_photo_admits_its_person_and_no_other(whole, recording
 
 async def test_a_recording_that_ignores_the_challenge_is_never_authenticated(whole, recording):
     server, client = whole
-    session = client.create_session("check", challenge=True, lifetime_s=12)
+    session = client.create_session("check", lifetime_s=12)
     ended = await play_until(server, session, recording, state="ended")
     assert (ended["result"], ended["challenge"]["status"]) == ("inconclusive", "failed")
     timeline = client.timeline(session.id)
@@ -104,7 +106,7 @@ async def test_a_whole_session_contacts_only_its_redis_and_its_peer(recording, t
     strace = ["strace", "-D", "-f", "--seccomp-bpf", "-s", "0", "-e", calls, "-o", trace]
     env = {"LIVEGRAIN_MATCHER_DIR": sface_folder()}
     with redis_server() as redis, serve(redis.url, env, prefix=strace) as server:
-        session = Client(server.url, server.key).create_session("continuous", match="first_face")
+        session = Client(server.url, server.key).create_session("continuous", challenge=False)
         playing = asyncio.create_task(play_until(server, session, recording, authenticated=True))
         allowed = {("127.0.0.1", redis.port)}
         while not playing.done():  # the peer is this process

@@ -1,178 +1,130 @@
 import pytest
+from msgspec.structs import replace
 
-from livegrain.api.schemas import SessionInfo
 from livegrain.errors import ConflictError
-from livegrain.messages import Break, Pose, Poses
-from livegrain.session.events import Compared, Confirm, End, Enrol, StartChallenge, Tick
-from livegrain.session.rules import challenge_due
-from livegrain.session.verdict import wants
-from tests.support.scores import ATTACK, LIVE
-from tests.support.sessions import BURST_S, Driver
-
-YAWS = {"left": 30.0, "right": -30.0, "centre": 0.0}
+from livegrain.messages import Break, Problem
+from livegrain.session.events import Compared, Confirm, End, Enrol
+from livegrain.session.identity import MATCH_LIFETIME_S, MAX_TEMPLATES, MISMATCHES_TO_ACCUSE
+from livegrain.session.verdict import valid_until_s, verdict, wants
+from tests.support.scores import ATTACK, LIVE, evidence
+from tests.support.sessions import Driver
 
 
-def compare(driver, outcome):
-    driver.now_s += 0.01
-    return driver.send(Compared(driver.stamp, outcome))
-
-
-def obey(driver, score=LIVE):
-    while driver.session.challenging:
-        yaw = YAWS[driver.session.challenge.prompt(driver.now_s).action]
-        driver.windows(score)
-        poses = tuple(Pose(driver.now_s - BURST_S * i / 4, yaw) for i in (3, 2, 1, 0))
-        driver.send(Poses(driver.stamp, poses))
-
-
-def test_matching_holds_back_authenticated_until_the_first_match():
+@pytest.fixture
+def matched():
     driver = Driver(match="reference", template=b"face")
+    driver.go_live()
+    assert driver.compare("same").authenticated
+    return driver
+
+
+def test_matching_holds_back_authenticated_until_a_live_face_matches():
+    driver = Driver(match="reference", template=b"face")
+    driver.windows(LIVE)
+    driver.compare("same")  # it might have been a photo
     assert driver.go_live().reasons == ("not_matched",)
     with pytest.raises(ConflictError, match="not been matched"):
         driver.send(Confirm(0))
-    assert not compare(driver, "unsure").authenticated
-    assert compare(driver, "same").authenticated
+    assert not driver.compare("unsure").authenticated
+    assert driver.compare("same").authenticated
 
 
-def test_a_mismatch_overrides_continuity_and_a_match_restores():
-    driver = Driver(match="reference", template=b"face")
-    driver.go_live()
-    compare(driver, "same")
-    assert compare(driver, "different").state == "different_person"
-    with pytest.raises(ConflictError):
-        driver.send(Confirm(0))
-    assert compare(driver, "same").authenticated
+@pytest.mark.parametrize("outcome", ["unsure", None])
+def test_a_match_expires_unless_it_is_renewed(matched, outcome):
+    until_s = matched.now_s + MATCH_LIFETIME_S
+    while matched.now_s < until_s - 1:
+        assert matched.windows(LIVE).authenticated
+        if outcome:
+            matched.compare(outcome)
+    assert valid_until_s(matched.session, matched.now_s) == pytest.approx(until_s)
+    assert not verdict(matched.session, until_s + 0.01).authenticated
+    assert matched.stay(3600).reasons == ("not_matched",)
+    assert matched.changes[-1].at_s == pytest.approx(until_s)
+    assert matched.compare("same").authenticated
 
 
-def test_a_match_answers_a_break_only_if_made_on_a_live_face_after_it():
-    driver = Driver(match="reference", template=b"face")
-    driver.go_live()
-    compare(driver, "same")
-    before = driver.stamp
-    driver.new_epoch(because=Break.FACE_LOST)
-    driver.windows(ATTACK, ATTACK, ATTACK)
-    compare(driver, "same")
-    driver.go_live()
-    assert not driver.send(Compared(before, "same")).authenticated
-    assert compare(driver, "same").authenticated
+def test_one_mismatch_withholds_and_only_several_accuse(matched):
+    seen = matched.compare("different", MISMATCHES_TO_ACCUSE - 1)
+    assert (seen.state, seen.reasons, matched.session.failures_s) == ("live", ("not_matched",), ())
+    assert matched.compare("same").authenticated
+    assert matched.compare("different", MISMATCHES_TO_ACCUSE - 1).state == "live"
+    assert matched.compare("different").state == "different_person"
+    assert len(matched.session.failures_s) == 1
+    assert matched.compare("same").authenticated
 
 
-def test_only_the_first_live_face_is_enrolled_and_it_ends_with_the_session():
+def test_the_backend_can_overrule_a_mismatch_and_the_face_becomes_a_view(matched):
+    matched.compare("different", MISMATCHES_TO_ACCUSE)
+    in_flight = Compared(matched.stamp, "different")
+    assert matched.send(Confirm(0)).authenticated
+    assert matched.entries[-2].overruled
+    assert matched.send(in_flight).authenticated
+    assert wants(matched.session, matched.now_s).portrait
+    matched.windows(LIVE)
+    matched.send(Enrol(matched.stamp, b"with glasses"))
+    matched.send(Enrol(matched.stamp, b"once more"))
+    assert matched.session.identity.templates == (b"face", b"with glasses")
+
+
+def test_an_overruling_does_not_enrol_whoever_comes_after_a_break(matched):
+    matched.compare("different", MISMATCHES_TO_ACCUSE)
+    matched.send(Confirm(0))
+    matched.new_epoch(because=Break.FACE_LOST)
+    matched.go_live()
+    assert not matched.send(Enrol(matched.stamp, b"stranger")).authenticated
+    assert matched.session.identity.templates == (b"face",)
+
+
+def test_a_returning_face_is_authenticated_with_its_first_verdict(matched):
+    before = matched.stamp
+    matched.new_epoch(because=Break.FACE_LOST)
+    matched.windows(None)
+    assert wants(matched.session, matched.now_s).portrait
+    matched.send(Compared(before, "same"))
+    assert not matched.session.identity.verified(matched.now_s)
+    matched.compare("same")
+    assert matched.go_live().authenticated
+    assert not matched.stay(2).authenticated  # unless the match is repeated on the live face
+
+
+def test_a_photo_of_the_person_does_not_vouch_for_the_face_behind_it(matched):
+    matched.new_epoch(because=Break.FACE_LOST)
+    matched.windows(ATTACK)
+    matched.compare("same")
+    matched.windows(ATTACK, ATTACK)
+    assert matched.go_live().reasons == ("not_matched",)
+
+
+def test_the_first_face_is_enrolled_at_once_and_its_template_ends_with_the_session():
     driver = Driver(match="first_face")
-    driver.send(Enrol(driver.stamp, b"too early"))
+    assert wants(driver.session, 0).portrait
+    driver.windows(None)
+    driver.send(Enrol(driver.stamp, b"first"))
+    driver.new_epoch(Problem.NO_FACE, Break.FACE_LOST)
     driver.go_live()
-    assert driver.send(Enrol(driver.stamp, b"first")).authenticated
-    driver.send(Enrol(driver.stamp, b"second"))
-    assert driver.session.identity.template == b"first"
+    assert not driver.send(Enrol(driver.stamp, b"second")).authenticated
+    assert driver.compare("same").authenticated
+    assert driver.session.identity.templates == (b"first",)
     driver.send(End())
-    assert driver.session.identity.template is None
+    assert driver.session.identity.templates == ()
 
 
-def test_a_face_that_comes_after_a_break_is_enrolled_only_once_confirmed():
-    driver = Driver(match="first_face")
-    driver.go_live()
-    driver.new_epoch(because=Break.FACE_LOST)
-    driver.go_live()
-    assert driver.send(Enrol(driver.stamp, b"second")).reasons == ("face_lost", "not_matched")
-    assert not driver.send(Confirm(1)).authenticated
-    assert driver.send(Enrol(driver.stamp, b"second")).authenticated
+def test_views_are_added_only_while_the_face_is_followed_and_matched(matched):
+    matched.new_epoch(because=Break.FACE_LOST)
+    matched.go_live()
+    matched.compare("same", view=b"after a break")
+    assert matched.session.identity.templates == (b"face",)
+    for number in range(20):
+        matched.compare("same", view=bytes([number]))
+    templates = matched.session.identity.templates
+    assert (len(templates), templates[0], templates[-1]) == (MAX_TEMPLATES, b"face", bytes([19]))
 
 
-def test_portraits_are_wanted_only_with_matching_and_only_now_and_then():
-    plain, matching = Driver(), Driver(match="first_face")
-    for driver in (plain, matching):
-        driver.go_live()
-        assert wants(driver.session, driver.now_s).portrait == (driver is matching)
-    matching.send(Enrol(matching.stamp, b"face"))
-    assert not wants(matching.session, matching.now_s + 9).portrait
-    assert wants(matching.session, matching.now_s + 11).portrait
-
-
-def test_a_check_with_a_challenge_ends_only_once_it_is_passed():
-    driver = Driver(mode="check", challenge=True)
-    assert not challenge_due(driver.session, driver.now_s)
-    assert driver.windows(*[LIVE] * 6).reasons == ("challenge_required",)
-    assert challenge_due(driver.session, driver.now_s)
-    driver.send(StartChallenge(1))
-    assert wants(driver.session, driver.now_s).poses
-    obey(driver)
-    assert driver.session.ending.result == "live"
-
-
-def test_turns_made_by_another_person_do_not_count():
-    driver = Driver(match="reference", template=b"face", challenge=True)
-    driver.windows(*[LIVE] * 5)
-    assert not challenge_due(driver.session, driver.now_s)
-    driver.send(StartChallenge(1))
-    obey(driver)
-    compare(driver, "different")
-    assert compare(driver, "same").reasons == ("challenge_required",)
-    driver.send(StartChallenge(2))
-    compare(driver, "different")
-    assert driver.session.challenge.reason == "face_mismatch"
-
-
-def test_turns_do_not_count_while_no_window_is_scored():
-    driver = Driver()
-    driver.go_live()
-    driver.send(StartChallenge(1))
-    obey(driver, score=None)
-    assert driver.session.challenge.reason == "no_fresh_evidence"
-
-
-def test_an_expired_session_shows_no_running_challenge_even_before_its_end_is_recorded():
-    driver = Driver(mode="check", challenge=True, lifetime_s=2)
-    driver.go_live()
-    driver.send(StartChallenge(1))
-    info = SessionInfo.of(driver.session, 2.01)
-    assert (info.state, info.result, info.challenge.status) == ("ended", "inconclusive", "failed")
-
-
-def test_a_spoof_fails_a_challenge():
-    driver = Driver()
-    driver.go_live()
-    driver.send(StartChallenge(1))
-    driver.windows(ATTACK, ATTACK, ATTACK)
-    assert (driver.session.challenge.status, driver.session.challenge.reason) == ("failed", "spoof")
-
-
-@pytest.mark.parametrize("answer", ["challenge", "confirmation"])
-def test_a_failed_challenge_withholds_authenticated_until_it_is_answered(answer):
-    driver = Driver()
-    driver.go_live()
-    assert driver.send(StartChallenge(1)).authenticated
-    assert driver.windows(*[LIVE] * 10).reasons == ("challenge_failed",)
-    if answer == "challenge":
-        assert not driver.send(StartChallenge(2)).authenticated
-        obey(driver)
-    else:
-        driver.send(Confirm(0))
-    assert driver.verdict.authenticated
-
-
-def test_a_break_fails_a_running_challenge_and_voids_a_passed_one():
-    driver = Driver()
-    driver.go_live()
-    driver.send(StartChallenge(1))
-    driver.connect()
-    assert driver.session.challenge.reason == "break"
-    driver.go_live()
-    driver.send(StartChallenge(2))
-    obey(driver)
-    assert driver.session.challenge_passed
-    driver.new_epoch(because=Break.FACE_JUMPED)
-    assert driver.session.challenge is None
-
-
-@pytest.mark.parametrize("mode", ["check", "continuous"])
-def test_tries_are_limited(mode):
-    driver = Driver(mode=mode, challenge=True)
-    for seed in range(3):
-        driver.go_live()
-        driver.send(StartChallenge(seed))
-        driver.now_s += 10
-        driver.send(Tick())
-    driver.go_live()
-    with pytest.raises(ConflictError, match="ended" if mode == "check" else "no challenge tries"):
-        driver.send(StartChallenge(9))
-    assert not driver.verdict.authenticated
+def test_portraits_are_wanted_only_with_matching_now_and_then_and_on_a_change(matched):
+    plain = Driver()
+    plain.go_live()
+    assert not wants(plain.session, plain.now_s).portrait
+    assert not wants(matched.session, matched.now_s + 9).portrait
+    assert wants(matched.session, matched.now_s + 11).portrait
+    matched.send(replace(evidence(matched.stamp, matched.index + 1, LIVE), changed=True))
+    assert wants(matched.session, matched.now_s).portrait

@@ -4,8 +4,10 @@ from msgspec.structs import replace
 from livegrain.errors import ConflictError, EndedError
 from livegrain.messages import Break, FaceStatus, Problem
 from livegrain.session.events import Confirm, End, Join, Leave, Tick
+from livegrain.session.rules import MAX_DOUBTFUL_WINDOWS
 from livegrain.session.timeline import authenticated_share, coverage, spans
 from livegrain.session.verdict import verdict, wants
+from livegrain.session.votes import VoteRule
 from tests.support.scores import ATTACK, LIVE, evidence
 from tests.support.sessions import Driver
 
@@ -149,13 +151,32 @@ def test_a_failover_that_loses_a_reconnection_does_not_lose_its_break():
     assert (seen.state, seen.authenticated) == ("live", False)
 
 
-@pytest.mark.parametrize(("score", "result"), [(LIVE, "live"), (ATTACK, "spoof")])
-def test_a_check_ends_after_five_full_windows(score, result):
+def test_a_check_passes_after_five_full_windows():
     driver = Driver(mode="check")
-    assert driver.windows(score, None, score, score, score, score).state == result
-    assert driver.windows(score).state == "ended"
-    assert driver.session.ending.result == result
-    assert driver.session.failed == (result == "spoof")
+    assert driver.windows(LIVE, None, LIVE, LIVE, LIVE, LIVE).state == "live"
+    assert driver.windows(LIVE).state == "ended"
+    assert (driver.session.ending.result, driver.session.failures_s) == ("live", ())
+
+
+def test_a_check_ends_the_moment_that_it_would_show_spoof():
+    driver = Driver(mode="check")
+    driver.windows(ATTACK, ATTACK, ATTACK)
+    driver.new_epoch(Problem.COVERED)
+    driver.windows(*[LIVE] * 5)
+    assert (driver.session.ending.result, len(driver.session.failures_s)) == ("spoof", 1)
+
+
+@pytest.mark.parametrize("clear", ["nothing", "lens", "connection"])
+def test_a_check_allows_only_so_much_doubt_however_its_votes_are_cleared(clear):
+    driver = Driver(mode="check", rule=VoteRule(spoof_margin=2))
+    for _ in range(MAX_DOUBTFUL_WINDOWS // 2):
+        assert driver.windows(*[-1.0 if clear == "nothing" else ATTACK] * 2).state == "pending"
+        if clear == "lens":
+            driver.new_epoch(Problem.COVERED)
+        elif clear == "connection":
+            driver.connect()
+    assert driver.windows(-1.0).reasons == ("too_much_doubt",)
+    assert (driver.session.ending.result, len(driver.session.failures_s)) == ("inconclusive", 1)
 
 
 def test_a_check_can_still_pass_after_a_reload():

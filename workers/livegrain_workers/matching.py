@@ -1,4 +1,4 @@
-"""The face matcher of a process: loaded when a session first asks for it, on its own thread."""
+"""The face matcher of a process. It loads, and then works, on a thread of its own."""
 
 import asyncio
 import contextlib
@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from livegrain.bursts import Burst
-from livegrain.errors import NotFoundError
+from livegrain.errors import NotFoundError, SetupError
 from livegrain.faces.detect.detector import FaceDetector
 from livegrain.faces.match.matcher import Matcher, match_burst
 from livegrain.faces.match.photo import reference_portrait
@@ -21,27 +21,37 @@ _RETRY_LOAD_S = 30.0
 
 
 class MatcherThread:
+    """A named folder must hold the model. Otherwise a process starts with or without it."""
+
     def __init__(self, folder: Path | None) -> None:
         self._folder = folder
         self._thread = ThreadPoolExecutor(1, "matching")
-        self._loading: Future[Matcher] | None = None
-        self._tried_s = 0.0
+        # A large photo takes a while to decode, and no session's match may wait for it.
+        self._photo_thread = ThreadPoolExecutor(1, "photos")
+        self._start_loading()
         if folder:
-            self._load().result()
+            self._loading.result()
+        self._loading.add_done_callback(_warn_if_missing)
 
-    async def require(self) -> None:
+    async def available(self) -> bool:
+        """Waits for a load that is under way, and starts none."""
+        try:
+            await asyncio.shield(asyncio.wrap_future(self._loading))
+        except SetupError:
+            return False
+        return True
+
+    async def require(self) -> Matcher:
         """Raises `SetupError` if the model cannot be had."""
-        await asyncio.shield(asyncio.wrap_future(self._load()))
+        return await asyncio.shield(asyncio.wrap_future(self._load()))
 
     async def template(self, photo: bytes) -> bytes:
         """Raises `InputError` unless the photo shows exactly one face."""
-
-        def embed() -> bytes:
-            portrait = reference_portrait(photo, self._detector)
-            return self._load().result().embed(portrait).tobytes()
-
-        await self.require()
-        return await asyncio.wrap_future(self._thread.submit(embed))
+        matcher, loop = await self.require(), asyncio.get_running_loop()
+        portrait = await loop.run_in_executor(
+            self._photo_thread, lambda: reference_portrait(photo, self._detector)
+        )
+        return await loop.run_in_executor(self._thread, matcher.template, portrait)
 
     async def match(self, store: Store, burst: Burst) -> None:
         """Compares the burst's portrait with its session's face, and records the outcome.
@@ -54,8 +64,7 @@ class MatcherThread:
             return
         with contextlib.suppress(NotFoundError):
             session = await store.get(burst.stamp.session)
-            template = session.identity.template
-            work = self._thread.submit(match_burst, loading.result(), burst, template)
+            work = self._thread.submit(match_burst, loading.result(), burst, session.identity)
             await store.apply(session.id, await asyncio.wrap_future(work))
 
     @cached_property
@@ -63,12 +72,16 @@ class MatcherThread:
         return FaceDetector()
 
     def _load(self) -> Future[Matcher]:
-        last = self._loading
-        if last is not None:
-            failure = last.exception() if last.done() else None
-            if failure is None or time.monotonic() - self._tried_s < _RETRY_LOAD_S:
-                return last
-            log.warning("face matching is unavailable: %s", failure)
-        self._tried_s = time.monotonic()
-        self._loading = self._thread.submit(Matcher, self._folder)
+        failed = self._loading.done() and self._loading.exception()
+        if failed and time.monotonic() - self._tried_s >= _RETRY_LOAD_S:
+            self._start_loading()
         return self._loading
+
+    def _start_loading(self) -> None:
+        self._tried_s = time.monotonic()
+        self._loading: Future[Matcher] = self._thread.submit(Matcher, self._folder)
+
+
+def _warn_if_missing(loading: Future[Matcher]) -> None:
+    if error := loading.exception():
+        log.warning("face matching is off, so a break needs the backend's confirmation: %s", error)

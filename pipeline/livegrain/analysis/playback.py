@@ -6,8 +6,9 @@ import msgspec
 
 from livegrain.analysis.outcome import Analysis, conclude
 from livegrain.messages import Wants
-from livegrain.session.events import Connect, Event, Observed, Tick
+from livegrain.session.events import Connect, Event, Flowing, Observed, Tick
 from livegrain.session.identity import Identity
+from livegrain.session.log import Entry
 from livegrain.session.record import Options, Session
 from livegrain.session.rules import step
 from livegrain.session.timeline import Change, spans
@@ -15,22 +16,20 @@ from livegrain.session.verdict import verdict, wants
 from livegrain.session.votes import VoteRule
 from livegrain.session.windows import Vote
 
+_PASSIVE = Options()
+_FLOW_EVERY_S = 0.5
+
 
 class OfflineSession:
     """A continuous session with no server. Its `Observer` starts from `origin`."""
 
-    def __init__(self, rule: VoteRule, template: bytes | None = None) -> None:
-        self.session = Session(
-            id="",
-            model="",
-            rule=rule,
-            created_s=0.0,
-            expires_s=math.inf,
-            options=Options(match="reference" if template else None),
-            identity=Identity(template=template),
-        )
+    def __init__(
+        self, rule: VoteRule, options: Options = _PASSIVE, templates: tuple[bytes, ...] = ()
+    ) -> None:
+        identity = Identity(templates=templates)
+        self.session = Session("", "", rule, 0.0, math.inf, options, identity=identity)
+        self.entries: list[Entry] = []
         self._now_s = 0.0
-        self._changes: list[Change] = []
         self._votes: list[Vote] = []
         self._step(Connect("", rule))
         self.origin = self.session.stamp(0.0)
@@ -50,17 +49,23 @@ class OfflineSession:
                 event.stamp, session="", connection=self.origin.connection
             )
             event = msgspec.structs.replace(event, stamp=stamp)
-        voted = self.session.ledger.votes
         self._step(event)
-        self._votes += [vote for i, vote in self.session.ledger.votes.items() if i not in voted]
+
+    def flow(self, at_s: float) -> None:
+        """A frame has arrived, whether or not it gave anything to judge."""
+        absence = self.session.absence
+        if absence and at_s - absence.flowing_s >= _FLOW_EVERY_S:
+            self._now_s = max(self._now_s, at_s)
+            self._step(Flowing(self.origin.connection, at_s))
 
     def result(self, path: str = "", end_s: float = 0.0) -> Analysis:
         self._now_s = max(self._now_s, end_s)
         self._step(Tick())
-        timeline = spans(self._changes, 0.0, self._now_s)
+        changes = [entry for entry in self.entries if isinstance(entry, Change)]
         votes = sorted(self._votes, key=lambda vote: vote.index)
-        return conclude(path, timeline, votes)
+        return conclude(path, spans(changes, 0.0, self._now_s), votes)
 
     def _step(self, event: Event) -> None:
-        self.session, changes = step(self.session, event, self._now_s)
-        self._changes += changes
+        self.session, entries, votes = step(self.session, event, self._now_s)
+        self.entries += entries
+        self._votes += votes

@@ -2,7 +2,8 @@
 
 import base64
 import contextlib
-from collections.abc import Iterator
+import time
+from collections.abc import Iterator, Mapping
 from typing import Any, Self, TypeVar
 from urllib.parse import quote
 
@@ -11,8 +12,10 @@ import jwt
 from httpx_sse import connect_sse
 from pydantic import BaseModel, ValidationError
 
+from livegrain.api.requests import Match
 from livegrain.api.schemas import (
     ErrorReply,
+    Log,
     NewSession,
     SessionInfo,
     SessionPage,
@@ -21,8 +24,10 @@ from livegrain.api.schemas import (
     Timeline,
 )
 from livegrain.errors import InputError, LivegrainError, UnavailableError
-from livegrain.session.record import MatchSource, Mode
+from livegrain.session.policy import Preset
+from livegrain.session.record import Mode
 
+_POLL_S = 0.25
 _M = TypeVar("_M", bound=BaseModel)
 
 
@@ -75,9 +80,10 @@ class Client:
         lifetime_s: float | None = None,
         origin: str | None = None,
         nonce: str | None = None,
-        match: MatchSource | None = None,
+        match: Match | None = None,
         reference_photo: bytes | None = None,
-        challenge: bool = False,
+        challenge: bool = True,
+        policy: Preset | Mapping[str, Any] = "standard",
         keep_best_frame_s: float | None = None,
         idempotency_key: str | None = None,
     ) -> NewSession:
@@ -91,6 +97,7 @@ class Client:
             "match": match,
             "reference_photo": photo,
             "challenge": challenge,
+            "policy": policy if isinstance(policy, str) else dict(policy),
             "keep_best_frame_s": keep_best_frame_s,
         }
         headers = {"idempotency-key": idempotency_key} if idempotency_key else {}
@@ -115,6 +122,14 @@ class Client:
     def timeline(self, session_id: str) -> Timeline:
         return self._call(Timeline, "GET", _path(session_id, "/timeline"))
 
+    def log(self, session_id: str, *, after: int = 0) -> Log:
+        """Up to 1,000 entries of the session's log, leaving out the first `after` entries."""
+        return self._call(Log, "GET", _path(session_id, "/log"), params={"after": after})
+
+    def new_token(self, session_id: str) -> NewSession:
+        """Another browser token for the same session. The page that spends it takes over."""
+        return self._call(NewSession, "POST", _path(session_id, "/token"))
+
     def confirm(self, session_id: str, breaks: int) -> SessionInfo:
         """Vouches for the person seen since break number `breaks`."""
         return self._call(
@@ -123,6 +138,28 @@ class Client:
 
     def start_challenge(self, session_id: str) -> SessionInfo:
         return self._call(SessionInfo, "POST", _path(session_id, "/challenge"))
+
+    def challenge(self, session_id: str, *, timeout_s: float = 60.0) -> bool:
+        """Asks for a challenge, and waits. True once that very challenge is passed.
+
+        False if it is missed, out of tries or cancelled, or the time or the session ends first.
+        """
+        asked, deadline_s = self.start_challenge(session_id).challenge, time.monotonic() + timeout_s
+        while asked and time.monotonic() < deadline_s:
+            time.sleep(_POLL_S)
+            session = self.get_session(session_id)
+            now = session.challenge
+            if now is None or now.id != asked.id:
+                return False
+            if now.status == "passed":
+                return True
+            if session.state == "ended" or now.reason == "missed" or not now.tries_left:
+                return False
+        return False
+
+    def grant_tries(self, session_id: str) -> SessionInfo:
+        """Gives the person a full set of tries at the challenge again."""
+        return self._call(SessionInfo, "POST", _path(session_id, "/tries"))
 
     def end_session(self, session_id: str, *, erase: bool = False) -> SessionInfo:
         return self._call(SessionInfo, "DELETE", _path(session_id), params={"erase": erase})

@@ -1,73 +1,67 @@
-"""The backend API's JSON, shared by the server and the Python client. Times are Unix seconds."""
+"""The JSON that a backend gets, shared by the server and the client. Times are Unix seconds."""
 
+import math
 from datetime import datetime
-from typing import Annotated, Literal, Self
+from typing import Any, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, HttpUrl, model_validator
+import msgspec
+from pydantic import BaseModel, Field
 
+from livegrain.api.requests import Match
 from livegrain.messages import Problem, State
 from livegrain.session.events import Tick
-from livegrain.session.record import MatchSource, Mode, Result, Session
+from livegrain.session.log import Entry
+from livegrain.session.policy import OtherFaces, Preset, Strictness
+from livegrain.session.realtime import Cause
+from livegrain.session.record import Assurance, Flag, Mode, Result, Session
 from livegrain.session.rules import step
 from livegrain.session.timeline import Change
 from livegrain.session.verdict import valid_until_s, verdict
 
-MAX_LIFETIME_S = 86400
-DEFAULT_LIFETIME_S: dict[Mode, float] = {"check": 180, "continuous": 4 * 3600}
-
 Role = Literal["ingest", "lbp", "inference"]
-Label = Annotated[str, Field(min_length=1, max_length=256)]
-
-
-def _origin(text: str) -> str:
-    """The origin as a browser would send it: lower case, with no default port and no slash."""
-    url = HttpUrl(text)
-    if url.path != "/" or url.query or url.fragment or url.username:
-        raise ValueError("give only the scheme, host and port, such as https://exam.example")
-    return str(url).removesuffix("/")
-
-
-class SessionRequest(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
-
-    mode: Mode = Field(description="A `check` ends at its result; `continuous` lasts.")
-    reference: Label | None = Field(
-        default=None, description="Your own id for the person or the attempt."
-    )
-    lifetime_s: float | None = Field(default=None, ge=1, le=MAX_LIFETIME_S)
-    origin: Annotated[Label, AfterValidator(_origin)] | None = Field(
-        default=None, description="The one web origin whose pages may use the token."
-    )
-    nonce: Label | None = Field(default=None, description="Repeated in the signed result.")
-    match: MatchSource | None = Field(default=None, description="Match the face, and against what.")
-    reference_photo: str | None = Field(
-        default=None,
-        repr=False,
-        min_length=1,
-        description="JPEG, PNG or WebP in base64. Implies `match: reference`.",
-    )
-    challenge: bool = Field(default=False, description="Ask for head turns before authenticating.")
-    keep_best_frame_s: float | None = Field(
-        default=None,
-        ge=1,
-        le=MAX_LIFETIME_S,
-        description="Keep one frame for this long after the end.",
-    )
-
-    @model_validator(mode="after")
-    def _photo_goes_with_reference(self) -> Self:
-        if self.match is None and self.reference_photo is not None:
-            self.match = "reference"
-        if (self.match == "reference") != (self.reference_photo is not None):
-            raise ValueError("`match: reference` and `reference_photo` go together")
-        return self
 
 
 class ChallengeInfo(BaseModel):
-    status: Literal["running", "passed", "failed"]
-    reason: str | None
-    at: float = Field(description="When it started, passed or failed.")
+    id: str = Field(description="The same for each of its tries.")
+    cause: Cause
+    status: Literal["running", "passed", "failed"] = Field(
+        description="`running` includes the wait for the person to be ready."
+    )
+    reason: str | None = Field(description="Why the last try failed.")
+    at: float = Field(description="When its status last changed.")
     tries_left: int
+    due_at: float | None = Field(description="When a spot check that is not passed is missed.")
+
+    @staticmethod
+    def of(session: Session) -> "ChallengeInfo | None":
+        realtime = session.realtime
+        if not (challenge := realtime.challenge):
+            return None
+        unanswered: Literal["failed", "running"] = "failed" if session.ending else "running"
+        return ChallengeInfo(
+            id=challenge.id,
+            cause=challenge.cause,
+            status=unanswered if challenge.status == "waiting" else challenge.status,
+            reason=challenge.reason,
+            at=challenge.at_s,
+            tries_left=realtime.tries_left,
+            due_at=realtime.deadline_s if realtime.deadline_s < math.inf else None,
+        )
+
+
+class PolicyInfo(BaseModel):
+    preset: Preset
+    away_s: float
+    other_faces: OtherFaces
+    spot_check_s: float | None
+    strictness: Strictness
+
+
+class CameraInfo(BaseModel):
+    """What the page says of its camera. A page can lie."""
+
+    label: str
+    virtual: bool
 
 
 class SessionInfo(BaseModel):
@@ -75,12 +69,17 @@ class SessionInfo(BaseModel):
     mode: Mode
     reference: str | None
     state: State
-    authenticated: bool = Field(description="Live, and still the person who started.")
+    authenticated: bool = Field(description="A live person, the same one, is there now.")
     reasons: list[str]
     hint: Problem | None
     result: Result | None = Field(description="Set when a `check` has ended.")
     breaks: int = Field(description="The number of the latest break, which `confirm` names.")
     challenge: ChallengeInfo | None
+    assurance: Assurance = Field(description="Whether `authenticated` needs a challenge.")
+    match: Match
+    policy: PolicyInfo
+    camera: CameraInfo | None
+    flags: list[Flag] = Field(description="What a reviewer may want to know. None is a verdict.")
     model: str
     created_at: float
     expires_at: float
@@ -90,30 +89,28 @@ class SessionInfo(BaseModel):
     @staticmethod
     def of(session: Session, now_s: float) -> "SessionInfo":
         if session.ending is None and now_s > session.expires_s:
-            session, _ = step(session, Tick(), now_s)  # as expiry is about to record it
-        seen, challenge = verdict(session, now_s), session.challenge
+            session = step(session, Tick(), now_s).session  # as expiry is about to record it
+        seen, options, camera = verdict(session, now_s), session.options, session.camera
         return SessionInfo(
             id=session.id,
-            mode=session.options.mode,
-            reference=session.options.reference,
+            mode=options.mode,
+            reference=options.reference,
             state=seen.state,
             authenticated=seen.authenticated,
             reasons=list(seen.reasons),
             hint=seen.hint,
             result=result_of(session, seen.state),
             breaks=session.identity.breaks,
-            challenge=None
-            if challenge is None
-            else ChallengeInfo(
-                status=challenge.status,
-                reason=challenge.reason,
-                at=session.challenge_s,
-                tries_left=session.challenge_tries_left,
-            ),
+            challenge=ChallengeInfo.of(session),
+            assurance=options.assurance,
+            match=options.match or "none",
+            policy=PolicyInfo(**msgspec.structs.asdict(options.policy)),
+            camera=CameraInfo(label=camera.label, virtual=camera.virtual) if camera.label else None,
+            flags=list(session.flags),
             model=session.model,
             created_at=session.created_s,
             expires_at=session.expires_s,
-            valid_until=valid_until_s(session) if seen.authenticated else None,
+            valid_until=valid_until_s(session, now_s) if seen.authenticated else None,
             sequence=session.shown.sequence if session.shown else 0,
         )
 
@@ -139,10 +136,6 @@ class NewSession(SessionInfo):
 class SessionPage(BaseModel):
     sessions: list[SessionInfo]
     total: int
-
-
-class Confirmation(BaseModel):
-    breaks: int = Field(alias="break", ge=0, strict=True, description="The session's `breaks`.")
 
 
 class TimelineSpan(BaseModel):
@@ -185,6 +178,7 @@ class StateChange(BaseModel):
     authenticated: bool
     reasons: list[str]
     result: Result | None
+    assurance: Assurance
 
     @staticmethod
     def of(session: Session, change: Change) -> "StateChange":
@@ -197,7 +191,23 @@ class StateChange(BaseModel):
             authenticated=change.authenticated,
             reasons=list(change.reasons),
             result=result_of(session, change.state),
+            assurance=session.options.assurance,
         )
+
+
+class LogEntry(BaseModel):
+    type: str
+    at: float
+    data: dict[str, Any]
+
+    @staticmethod
+    def of(entry: Entry) -> "LogEntry":
+        data = msgspec.to_builtins(entry)
+        return LogEntry(type=data.pop("type"), at=data.pop("at_s"), data=data)
+
+
+class Log(BaseModel):
+    entries: list[LogEntry]
 
 
 class WebhookEvent(BaseModel):

@@ -6,6 +6,7 @@ from typing import Protocol
 # An append drops older entries, and a stream expires this long after its last append. So no entry
 # lasts longer than twice this.
 STREAM_MAX_AGE_S = 4.0
+RECENT_ENTRIES = 120
 QUEUE_TTL_S = 3600.0  # from the last schedule or claim
 
 
@@ -31,15 +32,24 @@ class Broker(Protocol):
     async def put(self, values: Mapping[str, bytes], ttl_s: float) -> None: ...
 
     async def swap(
-        self, key: str, old: bytes | None, new: bytes, ttl_s: float, log: Sequence[bytes] = ()
+        self,
+        key: str,
+        old: bytes | None,
+        new: bytes,
+        ttl_s: float,
+        log: Sequence[bytes] = (),
+        recent: Sequence[bytes] = (),
     ) -> bool:
-        """If the record is still `old`, sets it and extends its log, both or neither."""
+        """If the record is still `old`, sets it and extends its two lists, all or nothing."""
+
+    async def recent(self, key: str) -> list[bytes]:
+        """The last `RECENT_ENTRIES` that `swap` was given as `recent`, oldest first."""
 
     async def log(self, key: str, start: int = 0) -> list[bytes]:
         """A record's log from position `start`. It has the record's lifetime."""
 
     async def delete(self, *keys: str) -> None:
-        """Removes records and their logs."""
+        """Removes records and their lists."""
 
     async def schedule(self, queue: str, due_s: dict[str, float], *, add: bool = True) -> None:
         """Sets when members are next due. With `add` false, absent ones stay absent."""

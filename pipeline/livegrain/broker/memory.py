@@ -7,7 +7,7 @@ from collections import defaultdict, deque
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from livegrain.broker.contract import STREAM_MAX_AGE_S
+from livegrain.broker.contract import RECENT_ENTRIES, STREAM_MAX_AGE_S
 
 _SWEEP_S = 1.0
 
@@ -16,7 +16,8 @@ _SWEEP_S = 1.0
 class _Record:
     value: bytes
     expires_s: float
-    log: list[bytes]
+    log: list[bytes] = field(default_factory=list)
+    recent: deque[bytes] = field(default_factory=lambda: deque(maxlen=RECENT_ENTRIES))
 
 
 @dataclass
@@ -71,18 +72,28 @@ class MemoryBroker:
 
     async def put(self, values: Mapping[str, bytes], ttl_s: float) -> None:
         for key, value in values.items():
-            self._records[key] = _Record(value, self.clock() + ttl_s, [])
+            self._records[key] = _Record(value, self.clock() + ttl_s)
 
     async def swap(
-        self, key: str, old: bytes | None, new: bytes, ttl_s: float, log: Sequence[bytes] = ()
+        self,
+        key: str,
+        old: bytes | None,
+        new: bytes,
+        ttl_s: float,
+        log: Sequence[bytes] = (),
+        recent: Sequence[bytes] = (),
     ) -> bool:
         record = self._record(key)
         if (record.value if record else None) != old:
             return False
-        entries = record.log if record else []
-        entries += log
-        self._records[key] = _Record(new, self.clock() + ttl_s, entries)
+        record = self._records[key] = record or _Record(new, 0.0)
+        record.value, record.expires_s = new, self.clock() + ttl_s
+        record.log += log
+        record.recent += recent
         return True
+
+    async def recent(self, key: str) -> list[bytes]:
+        return list(record.recent) if (record := self._record(key)) else []
 
     async def log(self, key: str, start: int = 0) -> list[bytes]:
         return record.log[start:] if (record := self._record(key)) else []

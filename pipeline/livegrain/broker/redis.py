@@ -17,7 +17,7 @@ from redis.backoff import NoBackoff
 from redis.crc import REDIS_CLUSTER_HASH_SLOTS, key_slot
 from redis.exceptions import RedisClusterException, RedisError, ResponseError
 
-from livegrain.broker.contract import QUEUE_TTL_S, STREAM_MAX_AGE_S
+from livegrain.broker.contract import QUEUE_TTL_S, RECENT_ENTRIES, STREAM_MAX_AGE_S
 from livegrain.errors import SetupError, UnavailableError
 
 TIMEOUT_S = 2.0  # longer than any blocking read
@@ -32,8 +32,18 @@ if redis.call('PTTL', KEYS[1]) < 0 then redis.call('PEXPIRE', KEYS[1], ARGV[2]) 
 _SWAP = """
 if (redis.call('GET', KEYS[1]) or '') ~= ARGV[1] then return 0 end
 redis.call('SET', KEYS[1], ARGV[2], 'PX', ARGV[3])
-if #ARGV > 3 then redis.call('RPUSH', KEYS[2], unpack(ARGV, 4)) end
+local kept, last_logged = tonumber(ARGV[4]), 5 + tonumber(ARGV[5])
+if last_logged > 5 then redis.call('RPUSH', KEYS[2], unpack(ARGV, 6, last_logged)) end
+if #ARGV > last_logged then
+    -- Trimmed without LTRIM, which deployed access lists do not allow.
+    if redis.call('RPUSH', KEYS[3], unpack(ARGV, last_logged + 1)) > 2 * kept then
+        local recent = redis.call('LRANGE', KEYS[3], -kept, -1)
+        redis.call('DEL', KEYS[3])
+        redis.call('RPUSH', KEYS[3], unpack(recent))
+    end
+end
 redis.call('PEXPIRE', KEYS[2], ARGV[3])
+redis.call('PEXPIRE', KEYS[3], ARGV[3])
 return 1
 """
 _SCHEDULE = """
@@ -49,7 +59,7 @@ return due
 
 
 def _key(name: str) -> str:
-    # The braces keep a record and its log in one cluster slot.
+    # The braces keep a record and its lists in one cluster slot.
     return f"livegrain:{{{name}}}"
 
 
@@ -70,6 +80,14 @@ def _spread_key(name: str) -> str:
 
 def _log_key(name: str) -> str:
     return f"{_key(name)}:log"
+
+
+def _recent_key(name: str) -> str:
+    return f"{_key(name)}:recent"
+
+
+def _record_keys(name: str) -> list[str]:
+    return [_key(name), _log_key(name), _recent_key(name)]
 
 
 def _ms(seconds: float) -> int:
@@ -190,10 +208,20 @@ class RedisBroker:
             await pipe.execute()
 
     async def swap(
-        self, key: str, old: bytes | None, new: bytes, ttl_s: float, log: Sequence[bytes] = ()
+        self,
+        key: str,
+        old: bytes | None,
+        new: bytes,
+        ttl_s: float,
+        log: Sequence[bytes] = (),
+        recent: Sequence[bytes] = (),
     ) -> bool:
-        keys = [_key(key), _log_key(key)]
-        return bool(await self._run(_SWAP, keys, old or b"", new, _ms(ttl_s), *log))
+        lists: list[bytes | int] = [RECENT_ENTRIES, len(log), *log, *recent]
+        return bool(await self._run(_SWAP, _record_keys(key), old or b"", new, _ms(ttl_s), *lists))
+
+    async def recent(self, key: str) -> list[bytes]:
+        with self._reaching():
+            return list(await self._redis.lrange(_recent_key(key), -RECENT_ENTRIES, -1))
 
     async def log(self, key: str, start: int = 0) -> list[bytes]:
         with self._reaching():
@@ -202,7 +230,7 @@ class RedisBroker:
     async def delete(self, *keys: str) -> None:
         with self._reaching():
             for key in keys:
-                await self._redis.delete(_key(key), _log_key(key))
+                await self._redis.delete(*_record_keys(key))
 
     async def schedule(self, queue: str, due_s: dict[str, float], *, add: bool = True) -> None:
         if due_s:

@@ -54,7 +54,7 @@ class Observer:
         if not self._sampler.keeps(frame.time_s):
             return []
         now = Thumbnail.of(frame)
-        track = self._tracker.follow(now, wants.other_faces)
+        track = self._tracker.follow(now, wants)
         broke = self._continuity.check(now, track)
         self._stamp = replace(
             self._stamp,

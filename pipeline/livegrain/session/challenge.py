@@ -1,105 +1,122 @@
-"""A random, timed sequence of head turns, and the verifier that follows it.
+"""One try at a challenge: a short wait, then three random moves, and the verifier that follows it.
 
-The head's path is read as a series of rests: left, right or centre. That reading does not depend on
-what was asked, and any rest but the one asked for fails. A recording therefore fits one sequence at
-most, and with two choices at each of seven steps it passes one challenge in 128 at best.
+Any move but the one asked for fails, and so does one that begins before the first prompt. That
+prompt comes at one of two moments, whose times to answer do not overlap. A recording therefore fits
+one sequence at one moment at most, which is one draw in `DRAWS`.
 """
 
+import itertools
 import random
 from collections.abc import Sequence
-from typing import Literal
+from typing import Literal, get_args
 
 import msgspec
 from msgspec.structs import replace
 
-from livegrain.messages import Pose
+from livegrain.messages import Pose, Stored
+from livegrain.session.moves import TURNS, Made, Move, MoveReader
 
-Action = Literal["left", "right", "centre"]  # the person's own left and right
+Action = Literal["hold"] | Move
+Outcome = Literal["passed", "wrong_move", "too_early", "too_slow", "unseen"]
 
-RANDOM_STEPS = 7
-STEP_S = 4.0
-TURN_DEG = 16.0
-CENTRE_DEG = 8.0
-_ACTIONS: tuple[Action, ...] = ("left", "right", "centre")
-# A camera beside the screen sees an attentive face at an angle, so the first rest sets the centre.
-_FIRST_CENTRE_DEG = 20.0
-# The centre takes longest, because a turn from one side to the other passes through it.
-_REST_S: dict[Action, float] = {"left": 0.1, "right": 0.1, "centre": 1.2}
-_MAX_POSE_GAP_S = 0.7
-_IN_FLIGHT_S = 0.5  # how long after its deadline a step waits for poses that were in time
+STEPS = 3
+# Only a turn shows depth, so every sequence has one. Nobody is asked to come nearer twice.
+SEQUENCES: list[tuple[Move, ...]] = [
+    moves
+    for moves in itertools.product(get_args(Move), repeat=STEPS)
+    if all(a != b for a, b in itertools.pairwise(moves))
+    and set(moves) & set(TURNS)
+    and moves.count("nearer") < 2
+]
+MOMENTS = 2
+DRAWS = len(SEQUENCES) * MOMENTS
+
+BEGIN_WITHIN_S = 2.4  # of the first prompt
+STEP_S = 4.5  # to finish any move
+MAX_DELAY_S = 2.0
+_REST_S = 0.5  # of poses, which set where the head rests
+_LEAD_S = 0.5  # from then until the earlier moment
+_UNSEEN_S = 2.0  # past a deadline with no pose, by when any problem has been reported
 
 
 class Prompt(msgspec.Struct, frozen=True):
     action: Action
-    step: int  # from 1
+    step: int  # from 1; 0 while the person is to hold still
     steps: int
-    remaining_s: float
+    remaining_s: float  # 0 while holding, since it would tell when the first move comes
+    progress: float
 
 
-class Challenge(msgspec.Struct, frozen=True):
-    """Only `status`, `reason` and `prompt` may be shown: `actions` holds the answers."""
+class Attempt(Stored, frozen=True):
+    """Only its `prompt` may be shown: the rest holds the answers."""
 
-    actions: tuple[Action, ...]
-    deadline_s: float
-    seen_s: float  # the newest pose used
-    status: Literal["running", "passed", "failed"] = "running"
-    reason: str | None = None
+    moves: tuple[Move, ...]
+    moment: int
+    delay_s: float  # added to every limit, for the prompt's way out and the video's way back
+    prompted_s: float  # when the current step is shown; until there is a reader, when it all began
+    resting: tuple[Pose, ...] = ()
+    reader: MoveReader | None = None
     done: int = 0
-    centre_deg: float = 0.0
-    heading: Action | None = None  # where the head points now, and since when
-    heading_s: float = 0.0
+    stalled: bool = False  # the video paused, so a failure may be the network's
+    outcome: Outcome | None = None
 
-    def prompt(self, now_s: float) -> Prompt | None:
-        if self.status != "running":
-            return None
-        remaining_s = min(max(self.deadline_s - now_s, 0.0), STEP_S)
-        return Prompt(self.actions[self.done], self.done + 1, len(self.actions), remaining_s)
-
-
-def draw(rng: random.Random, now_s: float) -> Challenge:
-    actions: list[Action] = ["centre"]
-    for _ in range(RANDOM_STEPS):
-        actions.append(rng.choice([action for action in _ACTIONS if action != actions[-1]]))
-    return Challenge(tuple(actions), deadline_s=now_s + STEP_S, seen_s=now_s)
+    def prompt(self, now_s: float) -> Prompt:
+        if not self.reader or (self.done == 0 and now_s < self.prompted_s):
+            return Prompt("hold", 0, STEPS, 0.0, 0.0)
+        move = self.moves[self.done]
+        remaining_s = min(max(self.prompted_s + STEP_S - now_s, 0.0), STEP_S)
+        return Prompt(move, self.done + 1, STEPS, remaining_s, self.reader.progress(move))
 
 
-def fail(challenge: Challenge, reason: str) -> Challenge:
-    if challenge.status != "running":
-        return challenge
-    return replace(challenge, status="failed", reason=reason)
+def draw(rng: random.Random, now_s: float, delay_s: float = 0.0) -> Attempt:
+    """The page reports `delay_s`. A longer one also parts the moments, so a lie is no help."""
+    return Attempt(rng.choice(SEQUENCES), rng.randrange(MOMENTS), min(delay_s, MAX_DELAY_S), now_s)
 
 
-def advance(challenge: Challenge, poses: Sequence[Pose], now_s: float) -> Challenge:
-    """Follows `poses`, and fails with `wrong_turn` or `too_slow`. Repeated poses change nothing."""
+def advance(attempt: Attempt, poses: Sequence[Pose], now_s: float) -> Attempt:
+    """Follows `poses`. Any that it has already followed change nothing."""
     for pose in poses:
-        if challenge.status == "running" and challenge.seen_s < pose.at_s <= challenge.deadline_s:
-            challenge = _follow(challenge, pose, now_s)
-    if now_s > challenge.deadline_s + _IN_FLIGHT_S:
-        return fail(challenge, "too_slow")
-    return challenge
+        if attempt.outcome is None:
+            attempt = (_follow if attempt.reader else _rest)(attempt, pose, now_s)
+    late_s = now_s - attempt.prompted_s - attempt.delay_s
+    if attempt.outcome is None and late_s > STEP_S + _UNSEEN_S:
+        return replace(attempt, outcome="unseen")
+    return attempt
 
 
-def _heading(challenge: Challenge, yaw_deg: float) -> Action | None:
-    if challenge.done == 0:
-        return "centre" if abs(yaw_deg) <= _FIRST_CENTRE_DEG else None
-    turn_deg = yaw_deg - challenge.centre_deg
-    if abs(turn_deg) >= TURN_DEG:
-        return "left" if turn_deg > 0 else "right"
-    return "centre" if abs(turn_deg) <= CENTRE_DEG else None
+def _rest(attempt: Attempt, pose: Pose, now_s: float) -> Attempt:
+    if pose.at_s <= (attempt.resting[-1].at_s if attempt.resting else attempt.prompted_s):
+        return attempt
+    resting = (*attempt.resting, pose)
+    if pose.at_s - resting[0].at_s < _REST_S:
+        return replace(attempt, resting=resting)
+    prompted_s = now_s + _LEAD_S + attempt.moment * (BEGIN_WITHIN_S + attempt.delay_s)
+    return replace(attempt, resting=(), reader=MoveReader.at_rest(resting), prompted_s=prompted_s)
 
 
-def _follow(challenge: Challenge, pose: Pose, now_s: float) -> Challenge:
-    heading = _heading(challenge, pose.yaw)
-    held = heading == challenge.heading and pose.at_s - challenge.seen_s <= _MAX_POSE_GAP_S
-    if challenge.done == 0 and abs(pose.yaw - challenge.centre_deg) > CENTRE_DEG:
-        challenge, held = replace(challenge, centre_deg=pose.yaw), False
-    heading_s = challenge.heading_s if held else pose.at_s
-    challenge = replace(challenge, seen_s=pose.at_s, heading=heading, heading_s=heading_s)
-    last_rest = challenge.actions[challenge.done - 1] if challenge.done else None
-    if heading is None or heading == last_rest or pose.at_s - heading_s < _REST_S[heading]:
-        return challenge
-    if heading != challenge.actions[challenge.done]:
-        return fail(challenge, "wrong_turn")
-    if challenge.done + 1 == len(challenge.actions):
-        return replace(challenge, status="passed")
-    return replace(challenge, done=challenge.done + 1, deadline_s=now_s + STEP_S)
+def _follow(attempt: Attempt, pose: Pose, now_s: float) -> Attempt:
+    assert attempt.reader
+    if pose.at_s <= attempt.reader.latest.at_s:
+        return attempt
+    if pose.at_s > attempt.prompted_s + attempt.delay_s + STEP_S:
+        return replace(attempt, outcome="too_slow")
+    reader, made = attempt.reader.read(pose)
+    attempt = replace(attempt, reader=reader)
+    if not made:
+        return attempt
+    if fault := _fault(attempt, made):
+        return replace(attempt, outcome=fault)
+    if attempt.done + 1 == STEPS:
+        return replace(attempt, outcome="passed")
+    return replace(attempt, done=attempt.done + 1, prompted_s=now_s)
+
+
+def _fault(attempt: Attempt, made: Made) -> Outcome | None:
+    reaction_s = made.began_s - attempt.prompted_s
+    if attempt.done == 0 and reaction_s < 0:
+        return "too_early"
+    if made.move != attempt.moves[attempt.done]:
+        return "wrong_move"
+    if attempt.done == 0 and reaction_s >= BEGIN_WITHIN_S + attempt.delay_s:
+        return "too_slow"
+    return None

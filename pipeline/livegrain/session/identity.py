@@ -1,50 +1,79 @@
-"""Whether the face in view is still known to be the person who started."""
+"""The second proof: the face in view is still the person who started."""
 
-import msgspec
+import math
+
 from msgspec.structs import replace
 
-from livegrain.messages import Break, MatchOutcome
+from livegrain.messages import Break, MatchOutcome, Stored
 
 REMATCH_S = 10.0
+# A head that is bent over a page gives no decision, so a match outlasts several tries to renew it.
+MATCH_LIFETIME_S = 60.0
+# A photo of the person matches too, so a match on a face that is not yet live only bridges the
+# time that the first windows take.
+PROVISIONAL_MATCH_S = 3.0
+MISMATCHES_TO_ACCUSE = 4
+MAX_TEMPLATES = 6
 
 
-class Identity(msgspec.Struct, frozen=True):
-    """The person is known exactly while `known_at` equals `breaks`, so any new break ends that."""
+class Identity(Stored, frozen=True):
+    """Every break raises `breaks` past `verified_breaks`, and so ends what was known before it."""
 
     breaks: int = 0
     last_break: Break | None = None
-    verified_breaks: int | None = None
-    template: bytes | None = None  # float32 values; only with face matching, and never logged
-    first_live_breaks: int | None = None  # the count of breaks when a face was first live
-    ever_matched: bool = False
-    matched_s: float | None = None  # the last decisive comparison since the last break
-    mismatch: bool = False
+    verified_breaks: int | None = None  # the count of breaks when the person was last verified
+    verified_until_s: float = math.inf  # when the match behind that expires
+    # The first is the enrolled face, and the rest are later views of it. They are never logged.
+    templates: tuple[bytes, ...] = ()
+    enrolling: bool = False  # the backend overruled a mismatch, so the next portrait is a view
+    matched_live: bool = False  # at least once
+    match_due_s: float = -math.inf
+    decided_s: float = -math.inf  # the newest frame that a decision rests on
+    mismatches: int = 0  # since the last match or break
 
     @property
-    def known(self) -> bool:
+    def followed(self) -> bool:
+        """True if there has been no break and no mismatch since the person was last verified."""
         return self.verified_breaks == self.breaks
 
     @property
-    def enrolment_missed(self) -> bool:
-        """A break came between the first live face and its template, so there is none to match."""
-        return self.template is None and self.first_live_breaks not in (None, self.breaks)
+    def accused(self) -> bool:
+        return self.mismatches >= MISMATCHES_TO_ACCUSE
+
+    def verified(self, now_s: float) -> bool:
+        return self.followed and now_s <= self.verified_until_s
 
     def with_breaks(self, breaks: int, reason: Break | None) -> "Identity":
         if breaks <= self.breaks:
             return self
-        return replace(self, breaks=breaks, last_break=reason, matched_s=None, mismatch=False)
+        broken = replace(self, breaks=breaks, last_break=reason, mismatches=0, enrolling=False)
+        return broken.in_doubt()
 
-    def vouched_for(self) -> "Identity":
-        return replace(self, verified_breaks=self.breaks)
+    def in_doubt(self) -> "Identity":
+        """The next portrait is to be matched, whenever the last one was."""
+        return replace(self, match_due_s=-math.inf)
 
-    def compared(self, outcome: MatchOutcome, at_s: float) -> "Identity":
-        if outcome == "unsure" or (self.matched_s is not None and at_s <= self.matched_s):
+    def unverified(self) -> "Identity":
+        return replace(self.in_doubt(), verified_breaks=None)
+
+    def vouched_for(self, until_s: float = math.inf) -> "Identity":
+        return replace(self, verified_breaks=self.breaks, verified_until_s=until_s, mismatches=0)
+
+    def with_view(self, template: bytes) -> "Identity":
+        """When there are too many, the oldest goes, but never the enrolled face."""
+        templates = (*self.templates, template)
+        kept = templates[:1] + templates[1:][1 - MAX_TEMPLATES :]
+        return replace(self, templates=kept, enrolling=False)
+
+    def compared(self, outcome: MatchOutcome, at_s: float, live: bool) -> "Identity":
+        if outcome == "unsure" or at_s <= self.decided_s:
             return self
+        decided = replace(self, decided_s=at_s)
         if outcome == "different":
-            return replace(self, verified_breaks=None, matched_s=at_s, mismatch=True)
-        return replace(self.vouched_for(), ever_matched=True, matched_s=at_s, mismatch=False)
-
-    def match_due(self, now_s: float) -> bool:
-        if self.enrolment_missed:
-            return False
-        return self.mismatch or self.matched_s is None or now_s - self.matched_s >= REMATCH_S
+            return replace(decided.unverified(), mismatches=self.mismatches + 1)
+        if live:
+            matched = decided.vouched_for(at_s + MATCH_LIFETIME_S)
+            return replace(matched, matched_live=True, match_due_s=at_s + REMATCH_S)
+        if self.matched_live and not self.verified(at_s + PROVISIONAL_MATCH_S):
+            return decided.vouched_for(at_s + PROVISIONAL_MATCH_S)
+        return replace(decided, mismatches=0)

@@ -9,7 +9,7 @@ from livegrain.messages import State
 _UNJUDGED = (State.PENDING, State.STALE, State.NO_FACE, State.MULTIPLE_FACES, State.POOR_QUALITY)
 
 
-class Change(msgspec.Struct, frozen=True):
+class Change(msgspec.Struct, frozen=True, tag="state"):
     sequence: int  # from 1, with no gaps
     at_s: float
     state: State

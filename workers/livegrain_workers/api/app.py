@@ -2,13 +2,14 @@
 
 from importlib.metadata import version
 
-from fastapi import APIRouter, FastAPI
+from fastapi import APIRouter, Depends, FastAPI
 from starlette.types import ASGIApp
 
 from livegrain.api.schemas import ErrorReply, WebhookEvent
 from livegrain_workers.api import backend, browser, pages, trust
 from livegrain_workers.api.envelope import Envelope
 from livegrain_workers.api.errors import handle_errors
+from livegrain_workers.api.parameters import refuse_unknown_parameters
 from livegrain_workers.api.services import Services
 
 
@@ -26,6 +27,7 @@ def create_app(services: Services, probes: APIRouter) -> ASGIApp:
     for router in (backend.router, trust.router, browser.router):
         app.include_router(
             router,
+            dependencies=[Depends(refuse_unknown_parameters)],
             responses={
                 "4XX": {"model": ErrorReply, "description": "The request was refused."},
                 503: {"model": ErrorReply, "description": "Full, or the broker is unreachable."},

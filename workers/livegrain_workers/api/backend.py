@@ -6,17 +6,17 @@ import msgspec
 from fastapi import APIRouter, Depends, Header, Query, Request, Response
 
 from livegrain.api import schemas
+from livegrain.api.requests import Confirmation, Label, SessionRequest
 from livegrain.api.schemas import SessionInfo
 from livegrain.errors import NotFoundError
 from livegrain.session import timeline
-from livegrain.session.events import Confirm, End, Tick
+from livegrain.session.events import Confirm, End, GrantTries, IssueToken, RequestChallenge, Tick
 from livegrain_workers.api import sse
-from livegrain_workers.api.creation import create_session
+from livegrain_workers.api.creation import create_session, with_token
 from livegrain_workers.api.guards import require_key
 from livegrain_workers.api.results import result_claims
 from livegrain_workers.api.services import App
 from livegrain_workers.storage.registry import list_workers
-from livegrain_workers.storage.sessions import start_challenge
 
 router = APIRouter(prefix="/v1", tags=["backend"], dependencies=[Depends(require_key)])
 
@@ -24,8 +24,8 @@ router = APIRouter(prefix="/v1", tags=["backend"], dependencies=[Depends(require
 @router.post("/sessions", status_code=201)
 async def create(
     app: App,
-    body: schemas.SessionRequest,
-    idempotency_key: Annotated[schemas.Label | None, Header()] = None,
+    body: SessionRequest,
+    idempotency_key: Annotated[Label | None, Header()] = None,
 ) -> schemas.NewSession:
     """Create a session. Give its `token` to the browser, and keep its `id`."""
     return await create_session(app, body, idempotency_key)
@@ -57,15 +57,37 @@ async def end(app: App, id: str, erase: bool = False) -> SessionInfo:
 
 
 @router.post("/sessions/{id}/confirm")
-async def confirm(app: App, id: str, body: schemas.Confirmation) -> SessionInfo:
-    """Vouch for the person after a break. The state must be `live`, and the break the latest."""
+async def confirm(app: App, id: str, body: Confirmation) -> SessionInfo:
+    """Vouch for the person after a break, or overrule a mismatch. The face must be live."""
     return SessionInfo.of(await app.store.apply(id, Confirm(body.breaks)), app.now_s())
 
 
 @router.post("/sessions/{id}/challenge")
 async def challenge(app: App, id: str) -> SessionInfo:
-    """Ask for a random sequence of head turns. The state must be `live`."""
-    return SessionInfo.of(await app.store.apply(id, start_challenge()), app.now_s())
+    """Ask for a spot check now. The state must be `live`. Wait for `passed` under this `id`."""
+    return SessionInfo.of(await app.store.apply(id, RequestChallenge()), app.now_s())
+
+
+@router.post("/sessions/{id}/tries")
+async def grant_tries(app: App, id: str) -> SessionInfo:
+    """Give the person a full set of tries at the challenge again."""
+    return SessionInfo.of(await app.store.apply(id, GrantTries()), app.now_s())
+
+
+@router.post("/sessions/{id}/token")
+async def new_token(app: App, id: str) -> schemas.NewSession:
+    """Another browser token, for a page that was closed. The page that spends it takes over."""
+    return with_token(app, await app.store.apply(id, IssueToken()))
+
+
+@router.get("/sessions/{id}/log")
+async def read_log(
+    app: App, id: str, after: Annotated[int, Query(ge=0, le=2**31)] = 0
+) -> schemas.Log:
+    """Up to 1,000 entries of the session's log, leaving out the first `after`."""
+    await app.store.apply(id, Tick())
+    entries = (await app.store.entries(id, after))[:1000]
+    return schemas.Log(entries=[schemas.LogEntry.of(entry) for entry in entries])
 
 
 @router.get("/sessions/{id}/timeline")
@@ -86,14 +108,14 @@ async def read_votes(app: App, id: str) -> schemas.Votes:
     session = await app.store.get(id)
     votes = [
         schemas.WindowVote(index=vote.index, at=vote.at_s, score=vote.score, live=vote.live)
-        for vote in sorted(session.history, key=lambda vote: vote.at_s)
+        for vote in await app.store.votes(id)
     ]
     return schemas.Votes(threshold=session.rule.threshold, votes=votes)
 
 
 @router.get("/sessions/{id}/result")
 async def read_result(
-    app: App, request: Request, id: str, nonce: schemas.Label | None = None
+    app: App, request: Request, id: str, nonce: Label | None = None
 ) -> schemas.SignedResult:
     """The verdict as a JWT, bound to `nonce` or else to the one given at creation."""
     claims = result_claims(await app.store.get(id), nonce, app.now_s())

@@ -1,14 +1,17 @@
-"""The calls that `<livegrain-camera>` makes. Nothing it says but its video affects a verdict."""
+"""The calls that `<livegrain-camera>` makes. Nothing but its video can earn a verdict."""
 
 from typing import Annotated
 
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel, Field
 
+from livegrain.api.requests import RequestBody
 from livegrain.api.schemas import IceServer
 from livegrain.errors import ConflictError, EndedError
-from livegrain.session.events import Join, Leave
+from livegrain.session.events import Describe, Join, Leave, Ready
+from livegrain.session.record import Camera
 from livegrain_workers.api import sse
+from livegrain_workers.api.cameras import is_virtual
 from livegrain_workers.api.creation import token_expires_s
 from livegrain_workers.api.errors import Refusal
 from livegrain_workers.api.guards import Resumed, open_session, refuse_if_throttled
@@ -20,7 +23,7 @@ router = APIRouter(prefix="/v1/browser", tags=["browser"])
 ConnectionName = Annotated[str, Field(pattern=r"^[0-9]{1,9}\.[0-9a-f]{1,32}$")]
 
 
-class Token(BaseModel):
+class Token(RequestBody):
     token: str
 
 
@@ -41,7 +44,7 @@ class Config(BaseModel):
     video: Video
 
 
-class Description(BaseModel):
+class Description(RequestBody):
     sdp: str = Field(min_length=1)  # a constraint also makes pydantic refuse broken Unicode
 
 
@@ -49,7 +52,7 @@ class Answer(Description):
     connection: ConnectionName
 
 
-class Probe(BaseModel):
+class Probe(RequestBody):
     connection: ConnectionName
 
 
@@ -57,24 +60,31 @@ class Advice(BaseModel):
     config: Config | None = Field(description="To connect again with; null while the process runs.")
 
 
-class Farewell(BaseModel):
+class Farewell(RequestBody):
     connection: ConnectionName | None = None
+
+
+class CameraReport(RequestBody):
+    label: str = Field(max_length=200)
+    delay_s: float = Field(default=0.0, ge=0, le=60, description="A round trip to this server.")
 
 
 @router.post("/join")
 async def join(app: App, request: Request, body: Token) -> Joined:
     """Spend the token, for a key with which this page can connect and reconnect."""
-    session = await open_session(app, request, "token", body.token)
+    session, number = await open_session(app, request, "token", body.token)
     if app.now_s() > token_expires_s(app, session):
         raise Refusal(401, "invalid_token", "the token has expired")
-    await refuse_if_throttled(app, session.options.reference)
+    if not session.tokens.spent:  # a session that has begun has limits of its own
+        await refuse_if_throttled(app, session.options.reference)
     try:
-        await app.store.apply(session.id, Join())
+        await app.store.apply(session.id, Join(number))
     except EndedError:
         raise
     except ConflictError as error:
         raise Refusal(401, "invalid_token", str(error)) from error
-    return Joined(session=session.id, resume_key=app.credentials.issue("resume", session.id))
+    resume_key = app.credentials.issue("resume", session.id, number)
+    return Joined(session=session.id, resume_key=resume_key)
 
 
 @router.get("/config")
@@ -99,6 +109,20 @@ async def probe(app: App, session: Resumed, body: Probe) -> Advice:
     return Advice(config=await config(app, session) if stopped else None)
 
 
+@router.post("/camera", status_code=204)
+async def camera(app: App, session: Resumed, body: CameraReport) -> None:
+    """Say which camera is in use, and how slow the network is. A challenge allows for the delay."""
+    await app.store.apply(
+        session.id, Describe(Camera(body.label, is_virtual(body.label), body.delay_s))
+    )
+
+
+@router.post("/ready", status_code=204)
+async def ready(app: App, session: Resumed) -> None:
+    """Say that the person is ready for the challenge that is waiting, or for another try."""
+    await app.store.apply(session.id, Ready())
+
+
 @router.post("/leave", status_code=204)
 async def leave(app: App, session: Resumed, body: Farewell | None = None) -> None:
     """Say that the camera has stopped. The session stays open.
@@ -114,4 +138,4 @@ async def leave(app: App, session: Resumed, body: Farewell | None = None) -> Non
 @router.get("/events", response_class=Response, responses=sse.EVENT_STREAM)
 async def events(app: App, session: Resumed) -> Response:
     """Server-sent events: the state, hint and prompt, on each change and at least every second."""
-    return sse.views(app, session.id)
+    return sse.views(app, session)

@@ -36,14 +36,16 @@ class Credentials:
     def is_api_key(self, given: str) -> bool:
         return hmac.compare_digest(given.encode(errors="replace"), self._api_key)
 
-    def issue(self, purpose: Purpose, session_id: str) -> str:
+    def issue(self, purpose: Purpose, session_id: str, number: int) -> str:
         """The id, encrypted: a spent token must not reveal it, since it opens forward-auth."""
-        return self._tokens.encrypt(session_id.encode(), [purpose.encode()]).hex()
+        return self._tokens.encrypt(f"{session_id}.{number}".encode(), [purpose.encode()]).hex()
 
-    def session_of(self, purpose: Purpose, given: str) -> str | None:
-        """The session that a browser's credential opens, or None if it is not genuine."""
+    def session_of(self, purpose: Purpose, given: str) -> tuple[str, int] | None:
+        """The session that a browser's credential opens and its token's number, if genuine."""
         try:
-            return self._tokens.decrypt(bytes.fromhex(given), [purpose.encode()]).decode()
+            text = self._tokens.decrypt(bytes.fromhex(given), [purpose.encode()]).decode()
+            session_id, _, number = text.partition(".")
+            return session_id, int(number)
         except (InvalidTag, ValueError):
             return None
 

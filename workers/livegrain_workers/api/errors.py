@@ -18,6 +18,7 @@ from livegrain.errors import (
     UnavailableError,
 )
 from livegrain_workers.ingest.worker import FullError
+from livegrain_workers.storage.records import OtherVersionError
 
 _RETRY_S = 2
 _MAX_MESSAGE_CHARS = 400
@@ -55,6 +56,8 @@ def _refusal(error: Exception) -> Refusal:
             return Refusal(400, "bad_request", str(error))
         case FullError():
             return Refusal(503, "server_full", str(error), _RETRY_S)
+        case OtherVersionError():
+            return Refusal(503, "unavailable", str(error), _RETRY_S)
         case UnavailableError():  # the cause is in the log: a browser is not told where Redis is
             return Refusal(503, "unavailable", "the broker (Redis) cannot be reached", _RETRY_S)
         case SetupError():

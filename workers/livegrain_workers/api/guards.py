@@ -38,12 +38,14 @@ def _own_page(request: Request) -> bool:
     return origin is None or origin.partition("://")[2] == request.headers.get("host")
 
 
-async def open_session(app: Services, request: Request, purpose: Purpose, given: str) -> Session:
-    """The session that a browser's credential opens, from a page that may use it."""
-    session_id = app.credentials.session_of(purpose, given)
-    if session_id is None:
+async def open_session(
+    app: Services, request: Request, purpose: Purpose, given: str
+) -> tuple[Session, int]:
+    """The session that a credential opens and its token's number, if this page may use it."""
+    if not (opened := app.credentials.session_of(purpose, given)):
         app.rates.count("refused", _address(request))
         raise Refusal(401, "invalid_token", "the token is not valid; get one from your backend")
+    session_id, number = opened
     app.rates.count("browser", session_id)
     try:
         session = await app.store.get(session_id)
@@ -54,11 +56,14 @@ async def open_session(app: Services, request: Request, purpose: Purpose, given:
         raise Refusal(
             403, "origin_not_allowed", "create the session with this page's origin as `origin`"
         )
-    return session
+    return session, number
 
 
 async def _resumed(app: App, request: Request, key: ResumeKey) -> Session:
-    return await open_session(app, request, "resume", key.credentials if key else "")
+    session, token = await open_session(app, request, "resume", key.credentials if key else "")
+    if token < session.tokens.spent:
+        raise Refusal(409, "opened_elsewhere", "a page with a newer token has taken the session")
+    return session
 
 
 Resumed = Annotated[Session, Depends(_resumed)]
@@ -79,5 +84,5 @@ async def require_local(app: App, request: Request) -> None:
 
 
 async def refuse_if_throttled(app: Services, reference: str | None) -> None:
-    if wait_s := await app.store.failures.wait_s(reference):
+    if wait_s := await app.store.throttle.wait_s(reference):
         raise Refusal(429, "rate_limited", "this reference has failed too often", wait_s)

@@ -26,6 +26,9 @@ def result_claims(session: Session, nonce: str | None, now_s: float) -> dict[str
         "reasons",
         "result",
         "challenge",
+        "assurance",
+        "match",
+        "flags",
         "model",
     }
     return {

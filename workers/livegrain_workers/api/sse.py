@@ -16,6 +16,7 @@ from livegrain_workers.api.views import BrowserView
 EVENT_STREAM: dict[int | str, dict[str, Any]] = {
     200: {"content": {"text/event-stream": {"schema": {"type": "string"}}}}
 }
+_BACKEND_STREAMS, _BROWSER_STREAMS = 32, 4  # for each session, in each process
 _PING_S = 5
 _SEND_TIMEOUT_S = 30
 
@@ -36,19 +37,22 @@ def changes(app: Services, session_id: str, after: int) -> EventSourceResponse:
             if session.ending:
                 return
 
-    records = app.subscriptions.follow(session_id)
+    records = app.subscriptions.follow(session_id, "backend", _BACKEND_STREAMS)
     return _respond(records, events(records))
 
 
-def views(app: Services, session_id: str) -> EventSourceResponse:
+def views(app: Services, opened: Session) -> EventSourceResponse:
     async def events(records: AsyncIterator[Session]) -> AsyncIterator[ServerSentEvent]:
         async for session in records:
-            view = BrowserView.of(session, app.now_s())
+            if session.tokens.spent > opened.tokens.spent:
+                return  # another page has taken over
+            votes = await app.store.votes(session.id) if session.options.demo else []
+            view = BrowserView.of(session, app.now_s(), votes)
             yield ServerSentEvent(view.model_dump_json())
             if view.state is State.ENDED:
                 return
 
-    records = app.subscriptions.follow(session_id)
+    records = app.subscriptions.follow(opened.id, "browser", _BROWSER_STREAMS)
     return _respond(records, events(records))
 
 

@@ -7,7 +7,7 @@ import argparse
 import json
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from livegrain.errors import InputError
 from livegrain_workers.cli import complain
@@ -22,22 +22,37 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="+", metavar="FILE")
     parser.add_argument("--json", action="store_true", help="print a line of JSON for each file")
     parser.add_argument("--reference", metavar="PHOTO", help="the person who should be in view")
+    parser.add_argument(
+        "--policy",
+        default="standard",
+        type=_policy,
+        help='standard, exam or strict, or JSON such as {"preset": "exam", "away_s": 30}',
+    )
     add_model_argument(parser)
+
+
+def _policy(text: str) -> Any:
+    try:
+        return json.loads(text) if text.lstrip().startswith("{") else text
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(f"not JSON: {error}") from error
 
 
 def run(args: argparse.Namespace) -> int:
     use_one_thread()
     from livegrain.analysis.recordings import Reference
+    from livegrain.api.requests import read_policy
     from livegrain.models.model import load_model
     from livegrain_workers.settings import load_settings
 
+    read_policy(args.policy)  # so that a mistake is reported once, and at once
     settings = load_settings(model=args.model)
     model = load_model(settings.model, settings.backbone_dir)
     reference = Reference(args.reference, settings.matcher_dir) if args.reference else None
     status = 0
     for path in args.files:
         try:
-            analysis = _analyze(path, model, reference)
+            analysis = _analyze(path, model, reference, args.policy)
         except InputError as error:
             complain(error)
             status = 1
@@ -46,7 +61,7 @@ def run(args: argparse.Namespace) -> int:
     return status
 
 
-def _analyze(path: str, model: "Model", reference: "Reference | None") -> "Analysis":
+def _analyze(path: str, model: "Model", reference: "Reference | None", policy: Any) -> "Analysis":
     from tqdm import tqdm
 
     from livegrain.analysis.recordings import analyze
@@ -66,6 +81,7 @@ def _analyze(path: str, model: "Model", reference: "Reference | None") -> "Analy
             path,
             model=model,
             reference=reference,
+            policy=policy,
             progress=lambda at_s: bar.update(int(at_s) - bar.n),
         )
 
@@ -86,7 +102,7 @@ def _as_text(analysis: "Analysis") -> str:
     name = analysis.path if analysis.path.isprintable() else ascii(analysis.path)
     lines = [f"{name}: {analysis.verdict} ({detail})"]
     for span in analysis.timeline:
-        notes = ["authenticated"] if span.authenticated else span.reasons
+        notes = ["authenticated"] * span.authenticated + list(span.reasons)
         times = f"{span.start_s:.1f}-{span.end_s:.1f} s"
         lines.append(f"  {times:>15}  {span.state:<16} {', '.join(notes)}")
     return "\n".join(lines)

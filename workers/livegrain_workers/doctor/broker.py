@@ -71,7 +71,7 @@ async def _exercise(url: str) -> float:
         await broker.append(stream, b"entry")
         await broker.read(stream, 1, 0.1)
         await broker.put({record: b"old"}, 10)
-        await broker.swap(record, b"old", b"new", 10, [b"change"])
+        await broker.swap(record, b"old", b"new", 10, [b"change"], [b"vote"])
         await broker.get([record])
         await broker.log(record)
         await broker.delete(record)

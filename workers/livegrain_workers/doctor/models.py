@@ -26,6 +26,8 @@ def face_matcher(settings: Settings) -> Iterator[Finding]:
     except SetupError:
         if settings.matcher_dir:
             raise
-        yield Finding("warn", "not on disk; to match faces, run `livegrain prepare --matcher`")
+        yield Finding(
+            "warn", "not on disk, so sessions match no faces; run `livegrain prepare --matcher`"
+        )
     else:
         yield Finding("ok", "loads")

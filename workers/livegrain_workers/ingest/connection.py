@@ -3,6 +3,7 @@
 import asyncio
 import contextlib
 import logging
+import math
 from collections import deque
 from collections.abc import Awaitable, Callable
 
@@ -11,13 +12,13 @@ import cv2
 from livegrain.bursts import Burst, CropBurst
 from livegrain.errors import NotFoundError, UnavailableError
 from livegrain.faces.observer import Observer
-from livegrain.messages import FaceStatus, Poses, State
-from livegrain.session.events import Leave
+from livegrain.messages import State
+from livegrain.session.events import Event, Flowing, Leave, Stalled
 from livegrain.session.record import Session
 from livegrain.session.verdict import verdict, wants
 from livegrain.video import Frame
 from livegrain_workers import metrics
-from livegrain_workers.delivery.subscriptions import Subscriptions
+from livegrain_workers.delivery.subscriptions import POLL_S, Subscriptions
 from livegrain_workers.storage.best_frames import BestFrame, Rank
 from livegrain_workers.storage.sessions import Store, log_name
 
@@ -25,6 +26,9 @@ log = logging.getLogger(__name__)
 
 _MAX_BURSTS = 4
 _MAX_CONTROLS = 32
+_STALL_S = 0.6  # with no frame, during a challenge
+_QUIET_S = 0.7  # with no burst; one is due every half second
+_MAX_CONNECTIONS = 4  # of one session in this process, while the older ones close
 _SHARPER = 1.1  # a frame must beat the kept one by this much to be worth encoding
 
 
@@ -45,9 +49,10 @@ class Connection:
         self._send = send
         self._wants = wants(session, store.broker.clock())
         self._bursts: deque[Burst] = deque(maxlen=_MAX_BURSTS)
-        self._controls: deque[FaceStatus | Poses] = deque(maxlen=_MAX_CONTROLS)
+        self._controls: deque[Event] = deque(maxlen=_MAX_CONTROLS)
         self._best: tuple[Rank, Frame] | None = None
         self._bar: Rank = (False, -1.0)
+        self._frame_s = self._burst_s = -math.inf
         self._work = asyncio.Event()
         self._closure: str | None = None
 
@@ -55,12 +60,25 @@ class Connection:
     def state(self) -> State:
         return verdict(self._session, self._store.broker.clock()).state
 
+    @property
+    def excused(self) -> bool:
+        """True while frames give nothing to judge, and the policy lets that go on for a while."""
+        return self._session.absence is not None and self._frame_s - self._burst_s > _QUIET_S
+
+    def report_flow(self, working_s: float) -> None:
+        """`working_s` is when every later stage was last known to be at work."""
+        self._control(Flowing(self._number, min(self._frame_s, working_s)))
+
     def on_frame(self, frame: Frame) -> None:
+        if self._wants.poses and frame.arrived_s - self._frame_s > _STALL_S:
+            self._control(Stalled(self._number))
+        self._frame_s = frame.arrived_s
         for seen in self._observer.push(frame, self._wants):
-            self._work.set()
             if not isinstance(seen, Burst):
-                self._controls.append(seen)
+                self._control(seen)
                 continue
+            self._burst_s = frame.arrived_s
+            self._work.set()
             if len(self._bursts) == _MAX_BURSTS:
                 metrics.DROPS.labels("ingest_queue_full").inc()
             self._bursts.append(seen)
@@ -91,6 +109,10 @@ class Connection:
         with contextlib.suppress(UnavailableError, NotFoundError):  # it goes stale regardless
             await self._store.apply(self._session.id, Leave(self._number))
 
+    def _control(self, event: Event) -> None:
+        self._controls.append(event)
+        self._work.set()
+
     async def _forward(self) -> None:
         while self._controls or self._bursts:
             if self._controls:  # never behind the bursts
@@ -105,14 +127,13 @@ class Connection:
 
     async def _follow(self) -> None:
         while True:
+            records = self._subscriptions.follow(self._session.id, "video", _MAX_CONNECTIONS)
             try:
-                async with contextlib.aclosing(
-                    self._subscriptions.follow(self._session.id)
-                ) as records:
+                async with contextlib.aclosing(records):
                     async for session in records:
                         self._on_record(session)
             except UnavailableError:
-                continue  # the next poll may succeed
+                await asyncio.sleep(POLL_S)  # the next poll may succeed
             except NotFoundError:
                 self.close("session_gone")
                 return

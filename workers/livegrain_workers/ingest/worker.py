@@ -21,11 +21,13 @@ from livegrain_workers.ingest.connection import Connection
 from livegrain_workers.ingest.heartbeat import Heartbeat
 from livegrain_workers.ingest.rtc.server import MediaConfig, MediaServer, Peer
 from livegrain_workers.settings import Settings
-from livegrain_workers.storage.registry import RoleStatus
+from livegrain_workers.storage.registry import RoleStatus, pipeline_working_s
 from livegrain_workers.storage.sessions import Store, log_name
 from livegrain_workers.storage.streams import BurstStream
 
 log = logging.getLogger(__name__)
+
+FLOW_EVERY_S = 0.5
 
 
 class FullError(UnavailableError):
@@ -115,6 +117,13 @@ class IngestWorker:
     async def beat(self) -> None:
         if self._connections:
             await self.heartbeat.beat()
+
+    async def report_flow(self) -> None:
+        """Lets sessions go on excusing an absence, for as long as their workers could end it."""
+        if excused := [each for each in self._connections.values() if each.excused]:
+            at_s = await pipeline_working_s(self._store.broker, self._bundle.version)
+            for connection in excused:
+                connection.report_flow(at_s)
 
     async def measure(self) -> None:
         self._status.sessions = len(self._connections)

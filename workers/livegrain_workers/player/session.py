@@ -21,6 +21,7 @@ from livegrain_workers.player.feed import Camera, Feed
 from livegrain_workers.player.sender import Sender
 
 LINGER_S = 0.5  # for the verdict on the last frames
+_PASSIVE = {"mode": "continuous", "challenge": False}  # a file cannot answer a challenge
 
 
 @dataclass(frozen=True)
@@ -42,14 +43,14 @@ class Player:
 
     @classmethod
     async def join(cls, url: str, *, key: str | None = None, token: str | None = None) -> Self:
-        """Join with `token`, or create a continuous session: with `key`, or else as the demo."""
+        """Join with `token`, or create a passive session: with `key`, or else as the demo."""
         if token is None and key is None and not _is_loopback(url):
             raise InputError(f"{url} is not on this machine: set LIVEGRAIN_API_KEY or give --token")
         async with _client(url) as client:
             api = Api(url, client)
             if token is None:
                 path = "/v1/sessions" if key else "/demo/sessions"
-                token = (await api.call("POST", path, key, {"mode": "continuous"})).get("token")
+                token = (await api.call("POST", path, key, _PASSIVE)).get("token")
             joined = await api.call("POST", "/v1/browser/join", body={"token": token})
         if not {"session", "resume_key"} <= joined.keys():
             raise InputError(f"{url} does not answer like a livegrain server")

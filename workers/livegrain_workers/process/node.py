@@ -10,7 +10,7 @@ import signal
 import socket
 from collections.abc import Callable, Collection
 from contextlib import AsyncExitStack
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from fastapi import FastAPI
@@ -30,6 +30,7 @@ from livegrain_workers.storage.streams import BurstStream, Handler
 
 if TYPE_CHECKING:
     from livegrain_workers.api.services import Services
+    from livegrain_workers.matching import MatcherThread
 
 log = logging.getLogger(__name__)
 
@@ -45,6 +46,12 @@ class Node:
         self.loops = Loops()
         self.registry = Registry(broker, self._bundle.version)
 
+    @cached_property
+    def _matching(self) -> "MatcherThread":
+        from livegrain_workers.matching import MatcherThread
+
+        return MatcherThread(self._settings.matcher_dir)
+
     def start_lbp(self) -> None:
         from livegrain_workers.lbp import LbpWorker
 
@@ -54,11 +61,9 @@ class Node:
     def start_inference(self) -> None:
         from livegrain.models.model import load_model
         from livegrain_workers.inference import InferenceWorker
-        from livegrain_workers.matching import MatcherThread
 
         model = load_model(self._bundle, self._settings.backbone_dir)
-        matching = MatcherThread(self._settings.matcher_dir)
-        worker = InferenceWorker(self._broker, self._store, model, matching)
+        worker = InferenceWorker(self._broker, self._store, model, self._matching)
         self._consume(self._vectors, "inference", worker.handle)
 
     def _consume(self, stream: BurstStream, role: Role, handle: Handler) -> None:
@@ -74,15 +79,14 @@ class Node:
         from livegrain_workers.delivery.webhooks import DELIVER_EVERY_S, WebhookSender
         from livegrain_workers.ingest.heartbeat import BEAT_EVERY_S
         from livegrain_workers.ingest.sharing import SharingIngestWorker
-        from livegrain_workers.ingest.worker import IngestWorker
-        from livegrain_workers.matching import MatcherThread
+        from livegrain_workers.ingest.worker import FLOW_EVERY_S, IngestWorker
 
         settings, bundle, store = self._settings, self._bundle, self._store
         if settings.webhook_urls:
             webhooks = WebhookSender(store, settings)
             stack.push_async_callback(webhooks.close)
             self.loops.start("webhooks", webhooks.deliver_due, DELIVER_EVERY_S)
-        subscriptions = Subscriptions(self._broker)
+        subscriptions = Subscriptions(store)
         status = self.registry.register("ingest")
         kind = SharingIngestWorker if group else IngestWorker
         ingest = kind(settings, bundle, store, subscriptions, self._crops, status)
@@ -92,8 +96,9 @@ class Node:
         self.loops.start("subscriptions", subscriptions.poll, POLL_S)
         self.loops.start("expiry", partial(visit_due_sessions, store), EXPIRE_EVERY_S)
         self.loops.start("admission", ingest.measure, REPORT_EVERY_S)
+        self.loops.start("flow", ingest.report_flow, FLOW_EVERY_S)
         self.loops.start("heartbeat", ingest.beat, BEAT_EVERY_S)
-        matching, rates = MatcherThread(settings.matcher_dir), Rates(settings.max_requests_per_s)
+        matching, rates = self._matching, Rates(settings.max_requests_per_s)
         return Services(
             settings, bundle, store, subscriptions, ingest, matching, Credentials(settings), rates
         )
@@ -116,7 +121,11 @@ async def run_node(
         if "lbp" in roles:
             node.start_lbp()
         services = await node.start_ingest(stack, group) if "ingest" in roles else None
-        probes = probe_routes(broker, node.loops, node.registry)
+
+        def stuck() -> list[str]:
+            return node.loops.stuck + ["video"] * bool(services and services.ingest.media.stuck)
+
+        probes = probe_routes(broker, stuck, node.registry)
         if listener:
             app: ASGIApp
             if services:

@@ -1,6 +1,7 @@
 """What an orchestrator asks of any role: `/healthz`, `/readyz` and `/metrics`."""
 
 import os
+from collections.abc import Callable
 
 from fastapi import APIRouter, Response
 from fastapi.responses import JSONResponse
@@ -10,7 +11,6 @@ from prometheus_client.multiprocess import MultiProcessCollector
 from livegrain.broker import Broker
 from livegrain.errors import UnavailableError
 from livegrain_workers.process.group import METRICS_VARIABLE
-from livegrain_workers.process.loops import Loops
 from livegrain_workers.storage.registry import Registry
 
 
@@ -27,13 +27,14 @@ def _registry() -> CollectorRegistry:
     return registry
 
 
-def probe_routes(broker: Broker, loops: Loops, registry: Registry) -> APIRouter:
+def probe_routes(broker: Broker, stuck: Callable[[], list[str]], registry: Registry) -> APIRouter:
     router = APIRouter(tags=["operations"], responses={503: {"description": "See `status`."}})
 
     @router.get("/healthz")
     async def healthz() -> Response:
         """Fails only if a restart would help, so not while Redis is away."""
-        return _status(f"stuck: {', '.join(loops.stuck)}" if loops.stuck else None)
+        names = ", ".join(stuck())
+        return _status(f"stuck: {names}" if names else None)
 
     @router.get("/readyz")
     async def readyz() -> Response:

@@ -1,5 +1,6 @@
 """Which workers are alive and how they are doing, as each reports to the broker."""
 
+import math
 import os
 import secrets
 import socket
@@ -36,6 +37,15 @@ async def list_workers(broker: Broker) -> list[Worker]:
     gone = [id_ for id_, report in zip(ids, reports, strict=True) if report is None]
     await broker.unschedule(_QUEUE, *gone)
     return [Worker.model_validate_json(report) for report in reports if report]
+
+
+async def pipeline_working_s(broker: Broker, model: str) -> float:
+    """The latest moment that this model's LBP and inference workers are known to have reached."""
+    workers = [worker for worker in await list_workers(broker) if worker.model == model]
+    return min(
+        max((w.seen_at - w.queue_age_s for w in workers if w.role == role), default=-math.inf)
+        for role in ("lbp", "inference")
+    )
 
 
 class Registry:

@@ -1,29 +1,36 @@
 """Session records in the broker. Each change is one `rules.step`, stored by compare-and-set."""
 
+import contextlib
 import logging
 import secrets
-from collections.abc import Sequence
+
+from cachetools import TTLCache
 
 from livegrain.broker import Broker
 from livegrain.errors import NotFoundError, UnavailableError
 from livegrain.messages import decode, encode
-from livegrain.session.events import End, Event, StartChallenge, Tick
-from livegrain.session.record import Session
-from livegrain.session.rules import challenge_due, step
+from livegrain.session.events import End, Event, Recall, Tick
+from livegrain.session.log import Entry
+from livegrain.session.record import Refusals, Session
+from livegrain.session.rules import Step, step
 from livegrain.session.timeline import Change
+from livegrain.session.windows import Vote
 from livegrain_workers import metrics
 from livegrain_workers.settings import Settings
 from livegrain_workers.storage.best_frames import BestFrames
+from livegrain_workers.storage.records import (
+    OtherVersionError,
+    read_record,
+    record_key,
+    write_record,
+)
 from livegrain_workers.storage.shards import Shards
 from livegrain_workers.storage.throttle import Throttle
 
 log = logging.getLogger(__name__)
 
 _SWAP_TRIES = 50
-
-
-def record_key(session_id: str) -> str:
-    return f"session:{session_id}"
+_REMEMBERED_SESSIONS, _REMEMBERED_S = 100_000, 600.0  # far longer than a failover takes
 
 
 def new_session_id(now_s: float) -> str:
@@ -31,78 +38,89 @@ def new_session_id(now_s: float) -> str:
     return f"{int(1000 * now_s):011x}{secrets.token_hex(14)}"
 
 
-def start_challenge() -> StartChallenge:
-    return StartChallenge(secrets.randbits(128))
-
-
-def read_record(data: bytes | None) -> Session:
-    if data is None:
-        raise NotFoundError("there is no such session; it may have been erased or have lapsed")
-    return decode(data, Session)
-
-
 class Store:
     def __init__(self, broker: Broker, settings: Settings) -> None:
         self.broker = broker
         self.open = Shards("open", settings.shards)  # due when a state may lapse
         self.outbox = Shards("outbox", settings.shards)  # due when a webhook may be owed
-        self.failures = Throttle(broker, settings.max_failures)
+        self.throttle = Throttle(broker, settings.max_failures)
         self.best_frames = BestFrames(broker)
         self._retention_s = settings.retention_s
         self._webhooks = bool(settings.webhook_urls)
+        self._refusals: TTLCache[str, Refusals] = TTLCache(_REMEMBERED_SESSIONS, _REMEMBERED_S)
 
     async def create(self, session: Session) -> Session:
-        session, changes = step(session, Tick(), session.created_s)
-        await self._swap(None, session, changes)
+        created = step(session, Tick(), session.created_s)
+        await self._swap(None, created)
         due = {session.id: session.created_s}
         await self.broker.schedule(self.open.of(session.id), due)
         if self._webhooks and not session.options.demo:
             await self.broker.schedule(self.outbox.of(session.id), due)
-        return session
+        return created.session
 
     async def get(self, session_id: str) -> Session:
-        """The record as stored. Judge it with `verdict`, at a time read after this returns."""
-        return read_record(*await self.broker.get([record_key(session_id)]))
+        """Judge the record with `verdict`, at a time read after this returns."""
+        return await self.open_record(*await self.broker.get([record_key(session_id)]))
+
+    async def open_record(self, data: bytes | None) -> Session:
+        """The stored session, with any refusal that a failover has lost made again."""
+        session = read_record(data)
+        return await self.apply(session.id) if self._lost_refusals(session) else session
 
     async def apply(self, session_id: str, *events: Event) -> Session:
         for _ in range(_SWAP_TRIES):
             (old,) = await self.broker.get([record_key(session_id)])
-            session = before = read_record(old)
-            now_s = self.broker.clock()
-            changes: list[Change] = []
-            for event in events:
-                session, more = step(session, event, now_s)
-                changes += more
-            if challenge_due(session, now_s):
-                session, more = step(session, start_challenge(), now_s)
-                changes += more
-            if session == before:
-                return session
-            if await self._swap(old, session, changes):
-                await self._follow_up(before, session, changes)
-                return session
+            before, now_s = read_record(old), self.broker.clock()
+            done = Step(before, [], [])
+            for event in (*self._lost_refusals(before), *events):
+                session, entries, votes = step(done.session, event, now_s)
+                done = Step(session, done.entries + entries, done.votes + votes)
+            if done.session is before:
+                return before
+            if await self._swap(old, done):
+                self._lost_refusals(done.session)
+                # The change is made. Expiry and the outbox come back to whatever fails here.
+                with contextlib.suppress(UnavailableError):
+                    await self._follow_up(before, done)
+                return done.session
         raise UnavailableError("the session is being changed too often; try again")
 
+    async def entries(self, session_id: str, start: int = 0) -> list[Entry]:
+        stored = await self.broker.log(record_key(session_id), start)
+        return [decode(entry, Entry) for entry in stored]  # type: ignore[arg-type]
+
     async def changes(self, session_id: str, after: int = 0) -> list[Change]:
-        """The timeline's entries with a sequence number above `after`."""
-        return [decode(e, Change) for e in await self.broker.log(record_key(session_id), after)]
+        """The changes of state with a sequence number above `after`."""
+        # Other entries lie between them, so none of these is earlier in the log than `after`.
+        entries = await self.entries(session_id, after)
+        return [each for each in entries if isinstance(each, Change) and each.sequence > after]
+
+    async def votes(self, session_id: str) -> list[Vote]:
+        """The latest votes of every epoch, oldest first."""
+        votes = (decode(vote, Vote) for vote in await self.broker.recent(record_key(session_id)))
+        return sorted(votes, key=lambda vote: vote.at_s)
 
     async def list_open(self, offset: int, limit: int) -> tuple[list[Session], int]:
         """One page, newest first, and the number of open sessions."""
         ids = [id_ for name in self.open.names for id_ in await self.broker.members(name)]
         page = sorted(ids, reverse=True)[offset : offset + limit]
-        records = await self.broker.get([record_key(id_) for id_ in page])
-        return [read_record(data) for data in records if data], len(ids)
+        sessions = []
+        for data in await self.broker.get([record_key(id_) for id_ in page]):
+            with contextlib.suppress(NotFoundError, OtherVersionError):
+                sessions.append(await self.open_record(data))
+        return sessions, len(ids)
 
     async def retire(self, session: Session) -> None:
         """Tidies up after a session has ended. Doing so twice is harmless."""
+        await self.throttle.count(session)
         await self.best_frames.start_countdown(session)
         await self.broker.unschedule(self.open.of(session.id), session.id)
 
     async def erase(self, session_id: str) -> Session:
         session = await self.apply(session_id, End())
-        await self.broker.delete(record_key(session_id))
+        await self.retire(session)  # for certain, since nothing will be left to try again from
         await self.best_frames.delete(session_id)
+        await self.broker.delete(record_key(session_id))
         return session
 
     def ttl_s(self, session: Session) -> float:
@@ -110,23 +128,36 @@ class Store:
         kept_s = max(self._retention_s, session.options.keep_best_frame_s or 0)
         return session.end_s + kept_s - self.broker.clock()
 
-    async def _swap(self, old: bytes | None, session: Session, changes: Sequence[Change]) -> bool:
-        ttl_s = self.ttl_s(session)
-        entries = [encode(change) for change in changes]
-        return await self.broker.swap(record_key(session.id), old, encode(session), ttl_s, entries)
+    def _lost_refusals(self, session: Session) -> list[Recall]:
+        """Remembers the session's refusals. Gives an event if it lacks one seen here before."""
+        remembered = session.refusals.merged(self._refusals.get(session.id, session.refusals))
+        if remembered != Refusals():
+            self._refusals[session.id] = remembered
+        return [Recall(remembered)] if remembered != session.refusals and not session.ending else []
 
-    async def _follow_up(self, before: Session, session: Session, changes: list[Change]) -> None:
-        if session.failed and not before.failed:
-            await self.failures.count(session.options.reference)
-        if not changes:
-            return
+    async def _swap(self, old: bytes | None, done: Step) -> bool:
+        session = done.session
+        return await self.broker.swap(
+            record_key(session.id),
+            old,
+            write_record(session),
+            self.ttl_s(session),
+            [encode(entry) for entry in done.entries],
+            [encode(vote) for vote in done.votes],
+        )
+
+    async def _follow_up(self, before: Session, done: Step) -> None:
+        session = done.session
+        changes = [entry for entry in done.entries if isinstance(entry, Change)]
         for change in changes:
             metrics.STATE_CHANGES.labels(change.state).inc()
             log.debug("state is %s", change.state, extra={"session": log_name(session.id)})
-        # Only a nudge. If this worker dies first, the outbox is visited in its own time.
-        await self.broker.schedule(self.outbox.of(session.id), {session.id: 0}, add=False)
         if session.ending:
             await self.retire(session)
+        elif session.failures_s != before.failures_s:
+            await self.throttle.count(session)
+        if changes:
+            await self.broker.schedule(self.outbox.of(session.id), {session.id: 0}, add=False)
 
 
 def log_name(session_id: str) -> str:

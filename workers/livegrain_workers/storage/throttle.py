@@ -4,6 +4,7 @@ import hashlib
 
 from livegrain.broker import Broker
 from livegrain.messages import decode, encode
+from livegrain.session.record import Session
 
 WINDOW_S = 900.0
 
@@ -17,11 +18,14 @@ class Throttle:
         self._broker = broker
         self._limit = limit
 
-    async def count(self, reference: str | None) -> None:
-        while reference is not None:
+    async def count(self, session: Session) -> None:
+        """Adds the session's failures to its reference's. Each counts once, however often given."""
+        reference, oldest_s = session.options.reference, self._broker.clock() - WINDOW_S
+        failures_s = {at_s for at_s in session.failures_s if at_s > oldest_s}
+        while reference is not None and failures_s:
             old, times_s = await self._read(reference)
-            new = encode([*times_s, self._broker.clock()][-self._limit :])
-            if await self._broker.swap(_key(reference), old, new, WINDOW_S):
+            new = encode(sorted({*times_s, *failures_s})[-self._limit :])
+            if new == old or await self._broker.swap(_key(reference), old, new, WINDOW_S):
                 return
 
     async def wait_s(self, reference: str | None) -> float:

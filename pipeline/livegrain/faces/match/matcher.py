@@ -1,5 +1,6 @@
 """Face matching with SFace (Zhong et al. 2021), run by OpenCV."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import cv2
@@ -7,8 +8,9 @@ import numpy as np
 
 from livegrain.bursts import Burst
 from livegrain.messages import Floats, Image, MatchOutcome
-from livegrain.models.hub import fetch
+from livegrain.models.hub import fetch, on_disk
 from livegrain.session.events import Compared, Enrol
+from livegrain.session.identity import Identity
 
 REPO = "opencv/face_recognition_sface"
 FULL_FILE = "face_recognition_sface_2021dec.onnx"
@@ -20,6 +22,7 @@ SHA256 = {
 
 SAME_COSINE = 0.45
 DIFFERENT_COSINE = 0.30
+_SEEN_COSINE = 0.8  # a portrait this like one of the views adds nothing to them
 
 
 class Matcher:
@@ -35,19 +38,47 @@ class Matcher:
         vector = self._model.feature(cv2.cvtColor(portrait, cv2.COLOR_RGB2BGR)).ravel()
         return np.asarray(vector / np.linalg.norm(vector), np.float32)
 
+    def template(self, portrait: Image) -> bytes:
+        """The embedding in a byte for each value, which changes a cosine by under 0.01."""
+        return _pack(self.embed(portrait))
 
-def compare(template: Floats, embedding: Floats) -> MatchOutcome:
+
+def is_downloaded() -> bool:
+    return on_disk(REPO, FULL_FILE, None)
+
+
+def likeness(templates: Sequence[bytes], embedding: Floats) -> float:
+    """The cosine to the mean of the person's views. Unlike the best single view, a mean gives a
+    stranger no more chances as views are added."""
+    mean = np.mean([_unpack(template) for template in templates], axis=0)
+    return float(mean @ embedding / np.linalg.norm(mean))
+
+
+def compare(templates: Sequence[bytes], embedding: Floats) -> MatchOutcome:
     """`unsure` neither grants nor accuses: the next portrait is tried."""
-    cosine = float(template @ embedding)
+    cosine = likeness(templates, embedding)
     if cosine >= SAME_COSINE:
         return "same"
     return "different" if cosine < DIFFERENT_COSINE else "unsure"
 
 
-def match_burst(matcher: Matcher, burst: Burst, template: bytes | None) -> Enrol | Compared:
-    """Compares the burst's portrait with the session's template, or offers it as the first."""
+def match_burst(matcher: Matcher, burst: Burst, identity: Identity) -> Enrol | Compared:
+    """Compares the burst's portrait with the session's templates, or offers it as one."""
     assert burst.portrait is not None
-    embedding = matcher.embed(burst.portrait)
-    if template is None:
-        return Enrol(burst.stamp, embedding.tobytes())
-    return Compared(burst.stamp, compare(np.frombuffer(template, np.float32), embedding))
+    embedding, templates = matcher.embed(burst.portrait), identity.templates
+    if identity.enrolling or not templates:
+        return Enrol(burst.stamp, _pack(embedding))
+    outcome = compare(templates, embedding)
+    cosines = [likeness([template], embedding) for template in templates]
+    # A view must match the enrolled face itself, or a chain of views could lead to someone else.
+    new = outcome == "same" and cosines[0] >= SAME_COSINE and max(cosines) < _SEEN_COSINE
+    return Compared(burst.stamp, outcome, _pack(embedding) if new else None)
+
+
+def _pack(embedding: Floats) -> bytes:
+    return bytes(np.round(127 * embedding / np.abs(embedding).max()).astype(np.int8))
+
+
+def _unpack(template: bytes) -> Floats:
+    values = np.frombuffer(template, np.int8).astype(np.float32)
+    return np.asarray(values / np.linalg.norm(values), np.float32)

@@ -10,6 +10,7 @@ import math
 import cv2
 import numpy as np
 
+from livegrain.faces.pose.limits import LIMITS
 from livegrain.faces.track.patch import peak
 from livegrain.messages import Floats
 from livegrain.video import Frame
@@ -18,10 +19,6 @@ _SIZE = (64, 72)
 _EYE_WIDTH_PX = 40  # between the outer corners
 _MARGIN_PX = 8
 _EYES, _NOSE = ((18, 20), (46, 20)), (32, 36)
-_FLAT_CORRELATION = 0.93  # two views of a photo align with 0.95 or more
-_FOUND = 0.4  # a lower correlation is no match
-_PROOF_SHIFT = 0.025
-_WIDE_DEG, _WIDE_SHIFT = 20.0, 0.08
 _STEPS = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 15, 1e-3)
 
 
@@ -42,16 +39,19 @@ def shows_depth(before: Floats, after: Floats, turn_deg: float) -> bool:
     """
     side = math.copysign(1, turn_deg)
     correlation, aligned = _aligned(before, after)
-    if correlation >= _FLAT_CORRELATION:
+    if correlation >= LIMITS.flat_correlation:
         return False
-    if correlation > _FOUND and side * _nose_shift(before, aligned, 12)[0] >= _PROOF_SHIFT:
+    if (
+        correlation > LIMITS.found_correlation
+        and side * _nose_shift(before, aligned, 12)[0] >= LIMITS.proof_shift
+    ):
         return True
-    if abs(turn_deg) < _WIDE_DEG:
+    if abs(turn_deg) < LIMITS.wide_deg:
         return False
     # A quick turn skips the angles at which two views align. The eyes and mouth are still near
     # their places, and by then the nose has moved much further than that leaves in doubt.
     shift, likeness = _nose_shift(before, after, 20)
-    return likeness > _FOUND and side * shift >= _WIDE_SHIFT
+    return likeness > LIMITS.found_correlation and side * shift >= LIMITS.wide_shift
 
 
 def _aligned(before: Floats, after: Floats) -> tuple[float, Floats]:

@@ -1,4 +1,4 @@
-"""How far the head is turned, measured so that tilting a flat picture does not count."""
+"""The head's pose. Its turn is measured so that tilting a flat picture does not count."""
 
 import math
 
@@ -7,9 +7,11 @@ import numpy as np
 
 from livegrain.faces.box import Box
 from livegrain.faces.detect.mesh import FaceMesh
+from livegrain.faces.pose.limits import LIMITS
 from livegrain.faces.pose.parallax import shows_depth, view_of
 from livegrain.messages import Floats, Pose
-from livegrain.session.challenge import STEP_S, TURN_DEG
+from livegrain.session.challenge import STEP_S
+from livegrain.session.moves import TURN_DEG
 from livegrain.video import Frame
 
 # Points of the mesh that lie near one plane, and their places on it, in outer-eye-corner widths.
@@ -23,44 +25,37 @@ _PLANE = {
 }
 _PLACES = np.array(list(_PLANE.values()), np.float32)
 _NOSE = [1, 4, 5]
-_NOSE_DEPTH = 0.40
 _SIDES = ([234, 93, 127], [454, 323, 356])
-_BATCH_S = 0.12
-_FORGET_S = 0.5
-_UNPROVEN_DEG = 6.0
-_BEYOND_PHOTOS_DEG = 42.0  # no warped photo reads this high
+_BROW, _UPPER_LIP, _LIPS, _EYE_CORNERS = 10, 164, (13, 14), (33, 263)
+_RIGID = [10, 33, 263, 234, 454, 168, 2]
 
 
 class PoseReader:
-    """One session's poses, in small batches.
+    """One session's poses.
 
     A turn is reported only once its pixels have shown depth, compared with the most frontal view
-    so far. Until then a slight one reads as `_UNPROVEN_DEG`, and a wide one as nothing at all.
+    so far. Until then a slight one reads as only a few degrees, and a wide one as nothing at all.
     """
 
     def __init__(self, mesh: FaceMesh) -> None:
         self._mesh = mesh
         self._landmarks: Floats | None = None
         self._read_s = -math.inf
-        self._batch: list[Pose] = []
         self._frontal: tuple[float, Floats] | None = None  # its yaw and its view
         self._proven_side = 0.0
 
     def read(self, frame: Frame, box: Box) -> tuple[Pose, ...]:
-        """A batch when one is full, and otherwise nothing."""
+        """The pose in this frame, or nothing if it cannot be read."""
         if frame.arrived_s - self._read_s > STEP_S:
             self._frontal = None  # it was an earlier challenge's
-        if frame.arrived_s - self._read_s > _FORGET_S:
-            self._landmarks, self._batch, self._proven_side = None, [], 0.0
+        if frame.arrived_s - self._read_s > LIMITS.forget_s:
+            self._landmarks, self._proven_side = None, 0.0
         self._read_s = frame.arrived_s
         self._landmarks = self._mesh.landmarks(frame, box, self._landmarks)
         yaw = None if self._landmarks is None else self._proven_yaw(frame, self._landmarks)
-        if yaw is not None:
-            self._batch.append(Pose(frame.arrived_s, yaw))
-        if not self._batch or frame.arrived_s - self._batch[0].at_s < _BATCH_S:
+        if self._landmarks is None or yaw is None:
             return ()
-        batch, self._batch = tuple(self._batch), []
-        return batch
+        return (_pose(frame, self._landmarks, yaw),)
 
     def _proven_yaw(self, frame: Frame, landmarks: Floats) -> float | None:
         yaw, points = yaw_deg(landmarks), landmarks[list(_PLANE), :2]
@@ -68,18 +63,31 @@ class PoseReader:
             self._frontal = (yaw, view_of(frame, points, _PLACES))
         frontal_deg, frontal = self._frontal
         turn_deg = yaw - frontal_deg
-        if abs(turn_deg) <= _UNPROVEN_DEG:
+        if abs(turn_deg) <= LIMITS.unproven_deg:
             self._proven_side = 0.0
             return yaw
         side = math.copysign(1, turn_deg)
-        if side * yaw >= _BEYOND_PHOTOS_DEG:
+        if side * yaw >= LIMITS.beyond_photos_deg:
             self._proven_side = side
         elif side != self._proven_side:
             solid = shows_depth(frontal, view_of(frame, points, _PLACES), turn_deg)
             self._proven_side = side if solid else 0.0
         if self._proven_side:
             return yaw
-        return frontal_deg + side * _UNPROVEN_DEG if abs(turn_deg) < TURN_DEG else None
+        return frontal_deg + side * LIMITS.unproven_deg if abs(turn_deg) < TURN_DEG else None
+
+
+def _pose(frame: Frame, landmarks: Floats, yaw: float) -> Pose:
+    rigid = landmarks[_RIGID]
+    size = np.linalg.norm(rigid - rigid.mean(axis=0)) / min(frame.width, frame.height)
+    lips, eyes = (np.linalg.norm(landmarks[a] - landmarks[b]) for a, b in (_LIPS, _EYE_CORNERS))
+    return Pose(frame.arrived_s, yaw, pitch_deg(landmarks), float(size), float(lips / eyes))
+
+
+def pitch_deg(landmarks: Floats) -> float:
+    """Positive as the chin rises. The jaw is left out, so that opening the mouth is no nod."""
+    dx, dy, dz = landmarks[_UPPER_LIP] - landmarks[_BROW]
+    return math.degrees(math.atan2(-dz, math.hypot(dx, dy)))
 
 
 def yaw_deg(landmarks: Floats) -> float:
@@ -92,7 +100,7 @@ def yaw_deg(landmarks: Floats) -> float:
     if plane is None:
         return 0.0
     x, _, scale = plane @ (*landmarks[_NOSE, :2].mean(axis=0), 1)
-    by_nose = math.degrees(math.atan(x / scale / _NOSE_DEPTH))
+    by_nose = math.degrees(math.atan(x / scale / LIMITS.nose_depth))
     dx, dy, dz = landmarks[_SIDES[1]].mean(axis=0) - landmarks[_SIDES[0]].mean(axis=0)
     by_depth = math.degrees(math.atan2(dz, math.hypot(dx, dy)))
     return sorted((by_nose, by_depth, 0.0))[1]

@@ -5,24 +5,18 @@ real person. A dim face is too dark only if the room is: the face alone would st
 person where a lighter one passes.
 """
 
+from collections import deque
+from itertools import pairwise
+
 import cv2
 import numpy as np
 
 from livegrain.faces.box import PROFILE_TURN, Box, Face
+from livegrain.faces.quality.limits import QualityLimits
 from livegrain.faces.thumbnail import Thumbnail
+from livegrain.faces.track.other_faces import in_front
 from livegrain.faces.track.tracker import Track
 from livegrain.messages import Image, Problem, Wants
-
-_DARK_LEVEL = 42  # black is 16
-_UNLIT_FACE_LEVEL = 30
-_SILHOUETTE_LEVEL = 52
-_BRIGHT_LEVEL = 170
-_MIN_SHARPNESS = 0.365
-_MIN_FACE_PX = 42
-_MAX_FACE_SHARE = 1.1
-_MASK_CHROMA = 24
-_STICKINESS = 1.08  # a gate that has closed opens only this far past its limit
-_RECHECK_S, _RECHECK_LEVELS = 0.7, 15.0
 
 _PX = 64
 _INNER = (slice(8, 56), slice(12, 52))
@@ -32,68 +26,76 @@ class Gates:
     """One session's gates. A face that passed is not measured again while nothing changes."""
 
     def __init__(self, fps: float) -> None:
+        self._limits = QualityLimits(fps)
+        self._times_s: deque[float] = deque(maxlen=self._limits.slow_steps + 1)
         self._last_face: tuple[Thumbnail, Track] | None = None
         self._problem: Problem | None = None
         self._passed: tuple[Thumbnail, Face] | None = None
 
     def check(self, now: Thumbnail, track: Track, crop: Image, wants: Wants) -> Problem | None:
         """`crop` is the face's I420 crop."""
-        self._last_face = (now, track)
-        if self._passed and not track.other_faces:
+        limits, self._last_face = self._limits, (now, track)
+        if any(not wants.other_faces or in_front(track.box, box) for box in track.other_faces):
+            return Problem.MULTIPLE_FACES
+        if self._too_slow(now):
+            return Problem.SLOW_CAMERA
+        if self._passed:
             then, face = self._passed
-            recent = face is track.face and now.seconds_since(then) < _RECHECK_S
-            if recent and now.difference(then, now.cells(track.box)) < _RECHECK_LEVELS:
+            recent = face is track.face and now.seconds_since(then) < limits.recheck_s
+            if recent and now.difference(then, now.cells(track.box)) < limits.recheck_levels:
                 return None
-        self._problem = _first_failed(now, track, crop, self._problem, wants.poses)
+        self._problem = self._first_failed(now, track, crop, may_turn=wants.poses)
         self._passed = None if self._problem else (now, track.face)
         return self._problem
 
     def absence(self, now: Thumbnail) -> Problem:
         """The likeliest reason that this frame shows no face."""
-        return _absence_problem(now, self._last_face)
+        if _level(now.luma, 0.95) < self._limits.dark_level:
+            featureless = now.luma.std() < self._limits.featureless_levels
+            return Problem.COVERED if featureless else Problem.TOO_DARK
+        if self._last_face and self._last_face[0].frame.y.shape == now.frame.y.shape:
+            then, track = self._last_face
+            x, y, side = track.box
+            chest = now.cells(Box(x, y + 1.4 * side, 1.4 * side))
+            if y + side < now.frame.height and now.changed_share(then, chest) < 0.3:
+                turning = abs(track.face.turn) > PROFILE_TURN * 0.6
+                return Problem.TURNED_AWAY if turning else Problem.COVERED
+        return Problem.NO_FACE
 
+    def _too_slow(self, now: Thumbnail) -> bool:
+        """By the sender's clock, so that frames which the network has bunched do not count."""
+        self._times_s.append(now.frame.time_s)
+        slow = [b - a > self._limits.slow_step_s for a, b in pairwise(self._times_s)]
+        return len(slow) == self._limits.slow_steps and all(slow)
 
-def _first_failed(
-    now: Thumbnail, track: Track, crop: Image, current: Problem | None, may_turn: bool
-) -> Problem | None:
-    def margin(problem: Problem) -> float:
-        return _STICKINESS if problem is current else 1.0
+    def _first_failed(
+        self, now: Thumbnail, track: Track, crop: Image, may_turn: bool
+    ) -> Problem | None:
+        def margin(problem: Problem) -> float:
+            return limits.stickiness if problem is self._problem else 1.0
 
-    frame, px = now.frame, crop.shape[1]
-    if track.other_faces:
-        return Problem.MULTIPLE_FACES
-    if track.box.side < _MIN_FACE_PX * margin(Problem.TOO_FAR):
-        return Problem.TOO_FAR
-    if track.box.side * margin(Problem.TOO_NEAR) > _MAX_FACE_SHARE * min(frame.width, frame.height):
-        return Problem.TOO_NEAR
-    luma = np.asarray(cv2.resize(crop[:px], (_PX, _PX), interpolation=cv2.INTER_AREA), np.uint8)
-    highlight = _level(luma[_INNER], 0.95)
-    if highlight < _SILHOUETTE_LEVEL * margin(Problem.BACKLIT) and _room_level(now) > _BRIGHT_LEVEL:
-        return Problem.BACKLIT
-    unlit, dark = (level * margin(Problem.TOO_DARK) for level in (_UNLIT_FACE_LEVEL, _DARK_LEVEL))
-    if highlight < unlit or (highlight < dark and _room_level(now) < dark):
-        return Problem.TOO_DARK
-    if not may_turn and abs(track.face.turn) * margin(Problem.TURNED_AWAY) > PROFILE_TURN:
-        return Problem.TURNED_AWAY
-    if _mask_chroma(crop) * margin(Problem.COVERED) > _MASK_CHROMA:
-        return Problem.COVERED
-    if _sharpness(luma) < _MIN_SHARPNESS * margin(Problem.BLURRED):
-        return Problem.BLURRED
-    return None
-
-
-def _absence_problem(now: Thumbnail, last: tuple[Thumbnail, Track] | None) -> Problem:
-    """The likeliest reason that no face is found, given when one was last seen."""
-    if _level(now.luma, 0.95) < _DARK_LEVEL:
-        return Problem.TOO_DARK
-    if last and last[0].frame.y.shape == now.frame.y.shape:
-        then, track = last
-        x, y, side = track.box
-        chest = now.cells(Box(x, y + 1.4 * side, 1.4 * side))
-        if y + side < now.frame.height and now.changed_share(then, chest) < 0.3:
-            turning = abs(track.face.turn) > PROFILE_TURN * 0.6
-            return Problem.TURNED_AWAY if turning else Problem.COVERED
-    return Problem.NO_FACE
+        limits, frame, px = self._limits, now.frame, crop.shape[1]
+        if track.box.side < limits.min_face_px * margin(Problem.TOO_FAR):
+            return Problem.TOO_FAR
+        largest_px = limits.max_face_share * min(frame.width, frame.height)
+        if track.box.side * margin(Problem.TOO_NEAR) > largest_px:
+            return Problem.TOO_NEAR
+        luma = np.asarray(cv2.resize(crop[:px], (_PX, _PX), interpolation=cv2.INTER_AREA), np.uint8)
+        highlight = _level(luma[_INNER], 0.95)
+        silhouette = highlight < limits.silhouette_level * margin(Problem.BACKLIT)
+        if silhouette and _room_level(now) > limits.bright_level:
+            return Problem.BACKLIT
+        unlit = limits.unlit_face_level * margin(Problem.TOO_DARK)
+        dark = limits.dark_level * margin(Problem.TOO_DARK)
+        if highlight < unlit or (highlight < dark and _room_level(now) < dark):
+            return Problem.TOO_DARK
+        if not may_turn and abs(track.face.turn) * margin(Problem.TURNED_AWAY) > PROFILE_TURN:
+            return Problem.TURNED_AWAY
+        if _mask_chroma(crop) * margin(Problem.COVERED) > limits.mask_chroma:
+            return Problem.COVERED
+        if _sharpness(luma) < limits.min_sharpness * margin(Problem.BLURRED):
+            return Problem.BLURRED
+        return None
 
 
 def _sharpness(luma: Image) -> float:

@@ -3,31 +3,21 @@
 They are those that could be the subject, not those in the background.
 """
 
+import math
 from collections.abc import Iterable
 
 from livegrain.faces.box import Box, Face
 from livegrain.faces.detect.detector import FaceDetector
 from livegrain.faces.thumbnail import Thumbnail
+from livegrain.faces.track.limits import TrackLimits
 from livegrain.video import Frame
-
-OTHER_FACE_SIZE = 0.55  # of the subject's face
-NEW_CONTENT = 0.03  # the share of the picture that a face worth finding would change
-_HELD_SIZE = 0.25  # smaller than this, a face on the chest is a badge or a printed shirt
-_MIN_SCORE, _HELD_SCORE = 0.65, 0.8
-_SEARCH_S, _QUIET_SEARCH_S, _OTHER_FACE_SEARCH_S = 2.4, 12.0, 0.3
-_FIRST_SEARCHES = (
-    5  # at the pace for another face, these last until a new face could be judged live
-)
-_MEMORY_S = 0.8  # the detector drops a half-hidden face now and then
-_NEW_ON_CHEST = 0.12
-_SUBJECT_WIDTH = 2.2  # in face sides: what the look around the subject's own face covers well
-_NEW_BESIDE = OTHER_FACE_SIZE**2 / 2  # in face areas
 
 
 class OtherFaceSearch:
     """One session's other faces. The frame and the chest are searched only once they change."""
 
-    def __init__(self, detector: FaceDetector) -> None:
+    def __init__(self, detector: FaceDetector, limits: TrackLimits) -> None:
+        self._limits = limits
         self._detector = detector
         self._found: tuple[Thumbnail, list[Box]] | None = None
         self._looked: Thumbnail | None = None
@@ -37,28 +27,45 @@ class OtherFaceSearch:
 
     def new_subject(self) -> None:
         """One look can miss the half-hidden face of someone who holds up a photo."""
-        self._owed = _FIRST_SEARCHES
+        self._owed = self._limits.first_searches
 
     def other_faces(self, now: Thumbnail) -> list[Box]:
         found = self._found
-        return found[1] if found and now.seconds_since(found[0]) <= _MEMORY_S else []
+        return found[1] if found and now.seconds_since(found[0]) <= self._limits.memory_s else []
+
+    def newcomers(self, now: Thumbnail, faces: list[Face], seat: Box | None) -> list[Face]:
+        """With the subject gone: those who were not beside them, or who have taken their `seat`."""
+        if not (seat and self._found):
+            return faces
+        if now.seconds_since(self._found[0]) > 2 * self._limits.empty_s:
+            return faces
+        known = self._found[1]
+        stayed = [
+            face
+            for face in faces
+            if mismatch(seat, face.box) >= 1 and any(mismatch(box, face.box) < 1 for box in known)
+        ]
+        self._found = (now, [face.box for face in stayed])
+        return [face for face in faces if face not in stayed]
 
     def due(self, now: Thumbnail) -> bool:
         if not self._looked:
             return True
         waited_s = now.seconds_since(self._looked)
         if self._owed or self.other_faces(now):
-            return waited_s >= _OTHER_FACE_SEARCH_S
-        return waited_s >= _QUIET_SEARCH_S or (
-            waited_s >= _SEARCH_S and now.changed_share(self._looked) > NEW_CONTENT
+            return waited_s >= self._limits.found_search_s
+        return waited_s >= self._limits.quiet_search_s or (
+            waited_s >= self._limits.search_s
+            and now.changed_share(self._looked) > self._limits.new_content
         )
 
     def scan(self, now: Thumbnail, subject: Box) -> list[Face]:
         """The faces in the whole frame, or none if nothing can have come into it."""
         if self._scanned and not self.other_faces(now):
             then, was = self._scanned
-            recent = now.seconds_since(then) < _QUIET_SEARCH_S and now.same_shape(then)
-            if recent and _changed_beside(then, was, now, subject) < _NEW_BESIDE:
+            recent = now.seconds_since(then) < self._limits.quiet_search_s and now.same_shape(then)
+            half_a_face = self._limits.other_size**2 / 2
+            if recent and _changed_beside(then, was, now, subject) < half_a_face:
                 return []
         self._scanned = (now, subject)
         return self._detector.scan(now.frame)
@@ -70,7 +77,9 @@ class OtherFaceSearch:
             self._looked, self._owed = now, max(self._owed - 1, 0)
             then = None if self.other_faces(now) else self._chest_seen
             chest = now.cells(_chest_of(subject))
-            if not other_faces and (not then or now.changed_share(then, chest) > _NEW_ON_CHEST):
+            if not other_faces and (
+                not then or now.changed_share(then, chest) > self._limits.new_on_chest
+            ):
                 self._chest_seen = now
                 other_faces = other_faces_of(
                     subject, _held_faces(now.frame, subject, self._detector)
@@ -83,13 +92,17 @@ def _changed_beside(then: Thumbnail, was: Box, now: Thumbnail, subject: Box) -> 
     """The area that has changed apart from the subject's head and body, in face areas."""
     changed = now.changed(then)
     for box in (was, subject):
-        rows, columns = now.cells(box.scaled(_SUBJECT_WIDTH))
+        rows, columns = now.cells(box.scaled(TrackLimits.subject_width))
         changed[rows.start :, columns] = False
     return float(changed.mean()) * now.frame.y.size / subject.side**2
 
 
 def other_faces_of(subject: Box, faces: Iterable[Face]) -> list[Box]:
-    return [face.box for face in faces if face.score >= _MIN_SCORE and _competes(subject, face.box)]
+    return [
+        face.box
+        for face in faces
+        if face.score >= TrackLimits.other_score and _competes(subject, face.box)
+    ]
 
 
 def _chest_of(subject: Box) -> Box:
@@ -102,16 +115,29 @@ def _held_faces(frame: Frame, subject: Box, detector: FaceDetector) -> list[Face
     if chest.y - chest.side / 3 > frame.height:
         return []
     faces = detector.detect_near(frame, chest.scaled(0.45))
-    return [f for f in faces if f.score >= _HELD_SCORE and f.box.y > subject.y + subject.side / 2]
+    return [
+        f
+        for f in faces
+        if f.score >= TrackLimits.held_score and f.box.y > subject.y + subject.side / 2
+    ]
 
 
 def _competes(subject: Box, other: Box) -> bool:
     size = other.side / subject.side
     if subject.distance(other) < 0.45 and 0.6 < size < 1 / 0.6:
         return False  # the subject, found twice
-    if size >= OTHER_FACE_SIZE:
-        return True
-    # The subject hides what is behind them, so a face seen on their head or body is held up.
+    return size >= TrackLimits.other_size or (
+        size >= TrackLimits.held_size and in_front(subject, other)
+    )
+
+
+def in_front(subject: Box, other: Box) -> bool:
+    """The subject hides what is behind them, so a face seen on their head or body is held up."""
     across, down = abs(other.x - subject.x) / subject.side, (other.y - subject.y) / subject.side
-    in_front = subject.distance(other) < 0.7 or (down > 0.5 and across < 1.3)
-    return size >= _HELD_SIZE and in_front
+    return subject.distance(other) < 0.7 or (down > 0.5 and across < 1.3)
+
+
+def mismatch(box: Box, other: Box) -> float:
+    """Under 1 for one face. Following knows nothing of size, so a box lags a face that nears."""
+    apart = min(box.distance(other), other.distance(box))
+    return max(apart / 0.6, abs(math.log(other.side / box.side, 2.3)))
