@@ -15,8 +15,8 @@ from benchmarks.table import HEADER, Row
 from livegrain_workers.cli._server import use_one_thread
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
-# Every long take of the corpus that is 640x480 and has 15 frames a second or more.
-TAKES = [SHARED / f"corpus/long/{name}-1.mp4" for name in ("s01", "s04", "s09")]
+# Every long clip of the corpus that is 640x480 and has 15 frames a second or more.
+CLIPS = [SHARED / f"corpus/long/{name}-1.mp4" for name in ("s01", "s04", "s09")]
 STILL = SHARED / "corpus/long/s33-1.mp4"
 
 GROUPS = {
@@ -49,6 +49,7 @@ def _arguments() -> argparse.Namespace:
         "--avx2", action="store_true", help="hide AVX-512 from every process; needs a C compiler"
     )
     parser.add_argument(
+        "--clip",
         "--take",
         type=Path,
         action="append",
@@ -62,13 +63,13 @@ def _arguments() -> argparse.Namespace:
         "--peer", type=Path, default=SHARED / "peer", metavar="DIR", help="MiniFASNet's ONNX files"
     )
     args = parser.parse_args()
-    args.groups, args.take = args.groups or list(GROUPS), args.take or TAKES
+    args.groups, args.clip = args.groups or list(GROUPS), args.clip or CLIPS
     if unknown := set(args.groups) - set(known):
         parser.error(f"no group is called {unknown.pop()}; choose from {', '.join(known)}")
     if set(args.groups) - {"features", "startup"}:
-        for take in args.take + [args.still] * ("serving" in args.groups):
-            if not take.is_file():
-                parser.error(f"{take} is missing; name footage with --take and --still")
+        for path in args.clip + [args.still] * ("serving" in args.groups):
+            if not path.is_file():
+                parser.error(f"{path} is missing; name footage with --clip and --still")
     if "serving" in args.groups and not (args.peer / "MiniFASNetV2.onnx").is_file():
         parser.error(f"{args.peer} has no MiniFASNetV2.onnx; name its folder with --peer")
     return args
@@ -93,7 +94,7 @@ def main() -> int:
 
     logging.basicConfig(format="%(message)s")
     logging.getLogger("benchmarks").setLevel(logging.INFO)
-    bench = Bench(tuple(args.take), args.peer, args.quick, (args.still,))
+    bench = Bench(tuple(args.clip), args.peer, args.quick, (args.still,))
     table, failed = sys.stdout, False
     print(HEADER, flush=True)
     for group in args.groups:

@@ -15,7 +15,7 @@ from livegrain.video.codec import Codec
 from livegrain_workers.player.feed import Recording
 from testbed.footage import clip, fitted, timed
 
-TAKE_S = 8  # of each clip, which is then made to last without repeating
+CLIP_S = 8  # of each clip, which is then made to last without repeating
 ENCODED_AHEAD_S = 120
 CORES = sorted(os.sched_getaffinity(0))
 
@@ -29,27 +29,27 @@ class Stream:
 
 @dataclass(frozen=True)
 class Bench:
-    takes: tuple[Path, ...]
+    clips: tuple[Path, ...]
     peer_weights: Path
     quick: bool
-    still_takes: tuple[Path, ...] = ()
+    still_clips: tuple[Path, ...] = ()
 
     @property
     def window_s(self) -> float:
         """How long a steady load is measured for."""
-        return 6 if self.quick else 2 * TAKE_S
+        return 6 if self.quick else 2 * CLIP_S
 
-    def frames(self, take: Path, fps: float, size: tuple[int, int] = (640, 480)) -> list[Frame]:
+    def frames(self, path: Path, fps: float, size: tuple[int, int] = (640, 480)) -> list[Frame]:
         """Evenly spaced, as from a camera at `fps`. Repeating frames would make motion jerk."""
-        return [fitted(frame, *size) for frame in timed(clip(take, seconds=TAKE_S, fps=fps), fps)]
+        return [fitted(frame, *size) for frame in timed(clip(path, seconds=CLIP_S, fps=fps), fps)]
 
     @functools.cache  # noqa: B019 (a Bench lasts as long as its process)
     def recordings(self, stream: Stream) -> list[Recording]:
         return [
             Recording.of(
-                self.frames(take, stream.fps), stream.codec, stream.fps, stream.bitrate_bps
+                self.frames(path, stream.fps), stream.codec, stream.fps, stream.bitrate_bps
             ).encode_ahead(ENCODED_AHEAD_S)
-            for take in self.takes
+            for path in self.clips
         ]
 
 

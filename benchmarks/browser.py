@@ -8,7 +8,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from benchmarks.bench import TAKE_S, Bench
+from benchmarks.bench import CLIP_S, Bench
 from benchmarks.table import Row, under
 from testbed import footage
 from testbed.browser import chromium, sign_in, start_demo
@@ -26,16 +26,16 @@ window.waited = new Promise((resolve) => addEventListener("livegrain-change", ({
 
 
 def rows(bench: Bench) -> Iterator[Row]:
-    # A take that starts with the face turned away is waiting for the person, not for the server.
+    # A clip that starts with the face turned away is waiting for the person, not for the server.
     waits_s, hinted_s = [], []
     with (
         tempfile.TemporaryDirectory() as folder,
         serve() as server,
         sync_playwright() as playwright,
     ):
-        for take in bench.takes:
-            frames = footage.clip(take, seconds=TAKE_S)
-            camera = footage.write_y4m(Path(folder) / "take.y4m", frames, 30, (640, 480))
+        for path in bench.clips:
+            frames = footage.clip(path, seconds=CLIP_S)
+            camera = footage.write_y4m(Path(folder) / "camera.y4m", frames, 30, (640, 480))
             with chromium(playwright, camera) as browser:
                 for _ in range(1 if bench.quick else 3):
                     with browser.new_page() as page:

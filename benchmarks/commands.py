@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from benchmarks.bench import TAKE_S, Bench
+from benchmarks.bench import CLIP_S, Bench
 from benchmarks.table import Row, at_most, under
 from testbed.footage import back_and_forth, write_video
 from testbed.server import COMMAND, environment, serve
@@ -50,9 +50,9 @@ def startup_rows(bench: Bench) -> Iterator[Row]:
 
 
 def analyze_rows(bench: Bench) -> Iterator[Row]:
-    frames = bench.frames(bench.takes[0], 30, (1280, 720))
+    frames = bench.frames(bench.clips[0], 30, (1280, 720))
     with tempfile.TemporaryDirectory() as folder:
-        short_s, long_s = 2 * TAKE_S, 2 * TAKE_S * (4 if bench.quick else 20)
+        short_s, long_s = 2 * CLIP_S, 2 * CLIP_S * (4 if bench.quick else 20)
         for seconds in (short_s, long_s):
             path = write_video(Path(folder, "clip.mp4"), back_and_forth(frames, seconds))
             ours_s = _run(*COMMAND, "analyze", path)

@@ -9,7 +9,7 @@ from pathlib import Path
 import cv2
 
 import livegrain
-from benchmarks.bench import TAKE_S, Bench, Stream
+from benchmarks.bench import CLIP_S, Bench, Stream
 from benchmarks.table import Row
 from livegrain.faces.detect.detector import FaceDetector
 from livegrain.faces.match.matcher import Matcher
@@ -30,7 +30,7 @@ def _cpu_ms(work: Callable[[], object], rounds: int = 5) -> float:
 
 
 def rows(bench: Bench) -> Iterator[Row]:
-    frames, detector = bench.frames(bench.takes[0], Stream().fps), FaceDetector()
+    frames, detector = bench.frames(bench.clips[0], Stream().fps), FaceDetector()
     capture = read_bundle("default").info.capture
 
     def observe(wants: Wants) -> None:
@@ -39,7 +39,7 @@ def rows(bench: Bench) -> Iterator[Row]:
             observer.push(frame, wants)
 
     plain_ms, posed_ms = (
-        _cpu_ms(partial(observe, w)) / TAKE_S for w in (Wants(), Wants(poses=True))
+        _cpu_ms(partial(observe, w)) / CLIP_S for w in (Wants(), Wants(poses=True))
     )
     yield Row(
         "following the face for a second of a challenge",

@@ -16,7 +16,7 @@ OFFERED = 2 * Settings.model_fields["max_sessions"].default
 SETTLE_S = 12
 
 
-async def _offer(server: Process, takes: list[Recording], every_s: float, window_s: float) -> Row:
+async def _offer(server: Process, clips: list[Recording], every_s: float, window_s: float) -> Row:
     states: dict[str, list[str]] = {}
     failures: list[UnavailableError] = []
     refused: set[str] = set()
@@ -36,7 +36,7 @@ async def _offer(server: Process, takes: list[Recording], every_s: float, window
                     return
 
     tasks = []
-    for recording in itertools.islice(itertools.cycle(takes), OFFERED):
+    for recording in itertools.islice(itertools.cycle(clips), OFFERED):
         tasks.append(asyncio.create_task(play(recording)))
         await asyncio.sleep(every_s)
     await asyncio.sleep(SETTLE_S)
@@ -60,7 +60,7 @@ async def _offer(server: Process, takes: list[Recording], every_s: float, window
 
 
 def rows(bench: Bench) -> Iterator[Row]:
-    takes = bench.recordings(Stream())
+    clips = bench.recordings(Stream())
     for every_s in (0.1,) if bench.quick else (0.1, 0.5):
         with on_core(CORES[0]), serve() as server, on_core(CORES[-1]):
-            yield asyncio.run(_offer(server, takes, every_s, bench.window_s))
+            yield asyncio.run(_offer(server, clips, every_s, bench.window_s))

@@ -42,7 +42,7 @@ def _moved_s(server: Process, session: str, killed_at: float) -> float:
 
 def _players(bench: Bench, tries: int) -> Iterator[Row]:
     # A person who moves about leaves `live` now and then, which would be blamed on the kill.
-    recordings = replace(bench, takes=bench.still_takes).recordings(Stream())
+    recordings = replace(bench, clips=bench.still_clips).recordings(Stream())
 
     def admit() -> None:
         for number in range(SESSIONS):
@@ -108,9 +108,9 @@ def _browser(bench: Bench, tries: int, replaced: bool) -> Row:
     ):
         server.api.headers["connection"] = "close"
         server.wait_ready()
-        frames = bench.frames(bench.takes[0], Stream().fps)
+        frames = bench.frames(bench.clips[0], Stream().fps)
         lap = back_and_forth(frames, 60)  # no one connection lasts until it is played again
-        with chromium(playwright, write_y4m(Path(folder) / "take.y4m", lap)) as browser:
+        with chromium(playwright, write_y4m(Path(folder) / "camera.y4m", lap)) as browser:
             session = start_demo(browser.new_page(), server.url)
             for number in range(tries):
                 wait_until(lambda n=number: server.output.count("ready: ") == 2 + n, "both", 180)

@@ -36,7 +36,7 @@ SESSIONS = 40
 
 def _bursts(bench: Bench, bundle: Bundle) -> list[Burst]:
     observer = Observer(bundle.info.capture, FaceDetector(), Stamp(""))
-    frames = bench.frames(bench.takes[0], bundle.info.capture.features.fps)
+    frames = bench.frames(bench.clips[0], bundle.info.capture.features.fps)
     seen = (each for frame in frames for each in observer.push(frame))
     return [each for each in seen if isinstance(each, Burst)]
 

@@ -118,7 +118,7 @@ def rows(bench: Bench) -> Iterator[Row]:
     cell = ", ".join(f"{name} {1000 * used_s / full.served_s:.1f} ms" for name, used_s in shares)
     yield Row("CPU for a second of a session, by process", cell)
     yield from _loaded_rows(system, probe, full, "with Redis")
-    ours = _product(replace(bench, takes=bench.still_takes), SERVED)[2].per_core
+    ours = _product(replace(bench, clips=bench.still_clips), SERVED)[2].per_core
     yield _compared("people who sit still", ours, peer, "the first row's")
     ours = _product(bench, Stream("vp8"))[2].per_core
     yield _compared("browsers with only VP8", ours, peer, "the first row's")

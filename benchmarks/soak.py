@@ -1,6 +1,6 @@
 """Connections come and go against Redis and a process for each role. Prints memory and lag.
 
-python -m benchmarks.soak [--minutes 30] [--connections 1000] [--take FILE ...]
+python -m benchmarks.soak [--minutes 30] [--connections 1000] [--clip FILE ...]
 """
 
 import argparse
@@ -15,7 +15,7 @@ from pathlib import Path
 import httpx
 import psutil
 
-from benchmarks.__main__ import TAKES
+from benchmarks.__main__ import CLIPS
 from benchmarks.bench import Bench, Stream
 from livegrain.errors import LivegrainError
 from livegrain_workers.player.sender import Sender
@@ -124,9 +124,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.soak", description=__doc__)
     parser.add_argument("--minutes", type=float, default=30)
     parser.add_argument("--connections", type=int, default=1000)
-    parser.add_argument("--take", type=Path, action="append", help="a video of one live face")
+    parser.add_argument(
+        "--clip", type=Path, action="append", help="a video of one live face"
+    )
     args = parser.parse_args()
-    recordings = Bench(tuple(args.take or TAKES), Path(), quick=False).recordings(Stream())
+    recordings = Bench(tuple(args.clip or CLIPS), Path(), quick=False).recordings(Stream())
     table = sys.stdout
 
     def show(line: str) -> None:

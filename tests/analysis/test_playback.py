@@ -26,11 +26,15 @@ def judged(scores, then=None, seconds=0):
         (([LIVE, ATTACK],), ("inconclusive", "no_majority")),
         (([-1.0, -1.0, -1.0],), ("inconclusive", "no_majority")),
         (([ATTACK, LIVE, ATTACK],), ("spoof", "presentation_attack")),
+        (([LIVE] * 20 + [ATTACK] * 11 + [LIVE] * 20,), ("spoof", "presentation_attack")),
+        (([LIVE] * 9 + [ATTACK] * 9,), ("spoof", "presentation_attack")),
+        (([LIVE] * 20 + [ATTACK] * 3 + [LIVE] * 20,), ("live", "live_majority")),
+        (([LIVE] * 20 + [ATTACK] * 5,), ("inconclusive", "ends_in_spoof")),
         (([],), ("inconclusive", "too_short")),
         (([], Problem.TOO_DARK, 3), ("inconclusive", "too_dark")),
         (([LIVE, LIVE], Problem.FROZEN, 3), ("inconclusive", "frozen")),
         (([LIVE] * 30, Problem.FROZEN, 3), ("live", "live_majority")),
     ],
 )
-def test_a_files_verdict_is_the_majority_of_its_windows(arguments, expected):
+def test_a_files_verdict_is_its_windows_majority_unless_it_holds_an_attack(arguments, expected):
     assert judged(*arguments) == expected

@@ -57,7 +57,7 @@ def test_each_role_starts():
 
 
 @pytest.mark.parametrize(
-    "model", ["default", "ct-lstm", ROOT / "tests/methods/format-1.safetensors"]
+    "model", ["default", "ct-lstm", ROOT / "tests/models/format-1.safetensors"]
 )
 def test_it_judges_a_face(corpus, model):
     run = livegrain("analyze", "--json", "--model", model, corpus / "s01/live-01.mp4")

@@ -31,8 +31,8 @@ def lines(done):
 
 
 def test_real_footage_is_authenticated_with_no_key_on_loopback(server, corpus):
-    take = corpus / "s01/live-01.mp4"
-    shown = lines(livegrain("stream", take, "--url", server.url, "--json"))
+    path = corpus / "s01/live-01.mp4"
+    shown = lines(livegrain("stream", path, "--url", server.url, "--json"))
     assert {tuple(line) for line in shown} == {("session", "t_s", "state", "authenticated")}
     states = [(line["state"], line["authenticated"]) for line in shown]
     assert states[0] == ("pending", False)

@@ -1,4 +1,5 @@
 import socket
+import struct
 import tracemalloc
 from fractions import Fraction
 
@@ -92,6 +93,62 @@ def test_rotation_metadata_is_applied(tmp_path, degrees):
     assert_upright(frame)
 
 
+@pytest.mark.parametrize("quarter_turns", range(4))
+@pytest.mark.parametrize("flip", ["hflip", "vflip"])
+def test_a_mirror_in_the_display_matrix_is_applied(tmp_path, quarter_turns, flip):
+    """FFmpeg turns the stored picture, and then flips it."""
+    stored = np.rot90(np.flip(picture(), int(flip == "hflip")), -quarter_turns)
+    path = encode(
+        tmp_path / "a.mov",
+        np.ascontiguousarray(stored),
+        prepare=lambda stream: stream.set_display_rotation(90 * quarter_turns, **{flip: True}),
+    )
+    frames = list(read_frames(path))
+    assert len(frames) == 3
+    for frame in frames:
+        assert (frame.width, frame.height) == (64, 48)
+        assert_upright(frame)
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("a.webm", {"live": "1"}),
+        ("a.webm", {}),
+        ("a.mp4", {"movflags": "frag_keyframe+empty_moov+default_base_moof"}),
+        ("a.mp4", {}),
+        ("a.ts", {}),
+    ],
+)
+def test_appended_recordings_are_all_read(tmp_path, caplog, name, options):
+    path, widths = tmp_path / name, (96, 64, 96)
+    codec = "libvpx" if name.endswith("webm") else "libx264"
+    recordings = (scenery(2, width=width, height=48) for width in widths)
+    data = [write_video(path, r, codec, muxer_options=options).read_bytes() for r in recordings]
+    path.write_bytes(b"".join(data))
+    frames = list(read_frames(path))
+    assert [frame.width for frame in frames] == np.repeat(widths, 30).tolist()
+    assert [frame.time_s for frame in frames] == pytest.approx(np.arange(90) / 15, abs=0.08)
+    assert not caplog.text
+
+
+def test_a_whole_webm_whose_header_says_too_much_is_read_with_a_warning(tmp_path, caplog):
+    data = write_video(path := tmp_path / "a.webm", scenery(2)).read_bytes()
+    at = data.index(b"\x44\x89\x88") + 3  # Duration, in milliseconds
+    path.write_bytes(data[:at] + struct.pack(">d", 3500) + data[at + 8 :])
+    assert len(list(read_frames(path))) == 30
+    assert "the header says 3.5 s, but the file is whole and holds 2.0 s" in caplog.text
+
+
+@pytest.mark.parametrize("then", [0, 1], ids=["alone", "followed by another"])
+def test_a_recording_that_breaks_off_is_read_with_a_warning(tmp_path, caplog, then):
+    path = write_video(tmp_path / "a.webm", scenery(2), muxer_options={"live": "1"})
+    data = path.read_bytes()
+    path.write_bytes(data[: len(data) * 3 // 4] + then * data)
+    assert 10 < len(list(read_frames(path))) - 30 * then < 30
+    assert f"{path}: the file is truncated" in caplog.text
+
+
 def test_wide_pixels_are_made_square(tmp_path):
     def widen(stream):
         stream.codec_context.sample_aspect_ratio = Fraction(3, 2)
@@ -115,9 +172,9 @@ def test_a_webm_recording_with_no_duration_is_read_whole(tmp_path):
 
 
 def test_a_name_that_looks_like_a_protocol_is_a_file(tmp_path, monkeypatch):
-    write_video(tmp_path / "a.mp4", scenery(0.2)).rename(tmp_path / "pipe:é %d.MP4")
+    write_video(tmp_path / "a.mp4", scenery(0.2)).rename(tmp_path / "pipe:é,, %d.MP4")
     monkeypatch.chdir(tmp_path)
-    assert len(list(read_frames("pipe:é %d.MP4"))) == 3
+    assert len(list(read_frames("pipe:é,, %d.MP4"))) == 3
 
 
 def test_numbered_frames_are_read_in_numeric_order(tmp_path):

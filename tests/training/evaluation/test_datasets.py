@@ -37,13 +37,13 @@ def published(shared, tmp_path_factory):
 
 @pytest.fixture
 def casia(tmp_path):
-    takes = [*"12345678", "HR_1", "HR_2", "HR_3", "HR_4"]
+    videos = [*"12345678", "HR_1", "HR_2", "HR_3", "HR_4"]
     return tree(
         tmp_path / "a top folder",
         [
-            f"CASIA/{split}_release/{folder}/{take}.avi"
+            f"CASIA/{split}_release/{folder}/{video}.avi"
             for split, people in (("train", 20), ("test", 30))
-            for folder, take in product(range(1, people + 1), takes)
+            for folder, video in product(range(1, people + 1), videos)
         ],
     )
 

@@ -132,6 +132,14 @@ def test_the_threshold_can_come_from_the_dev_split(livegrain, scripted, tmp_path
     }
 
 
+def test_the_report_names_one_model_and_counts_the_attacks_missed(livegrain, scripted, tmp_path):
+    data = write_scripts(tmp_path / "data", MIXED, "site,device")
+    done = livegrain("evaluate", data, "--model", scripted, "--threshold", 0.25, "--json")
+    page = Path("evaluation/report.html").read_text()
+    assert set(re.findall(r"\w+-[0-9a-f]{12}\b", page)) == {done.json["method"]}
+    assert "1 never detected" in page
+
+
 def test_clips_that_trained_the_bundle_are_noticed_under_any_name(
     livegrain, scripted, tmp_path, caplog
 ):

@@ -12,6 +12,7 @@ from livegrain.training.datasets.tables import write_table
 from livegrain.training.evaluation import metrics
 from livegrain.training.evaluation.score_files import read_scores
 from livegrain_workers.cli import main
+from testbed import server
 
 SCORES = st.lists(st.integers(-8, 8).map(lambda n: n / 4), min_size=1, max_size=25)
 DEV = "label,score\nlive,0.9\nlive,0.7\nlive,0.3\nprint,0.5\nprint,0.2\nreplay,-0.1\n"
@@ -147,3 +148,21 @@ def test_written_text_is_no_formula_and_reads_back(tmp_path):
     scores = read_scores(tmp_path / "s.csv").scores
     assert scores["=1+1"].tolist() == [-0.5]
     assert np.isnan(scores["live"]).all()
+
+
+@pytest.mark.parametrize(
+    ("label", "meant"),
+    [("liev", "live"), ("Genuin", "genuine"), ("pirnt", "print"), ("warped", None), ("cut", None)],
+)
+def test_a_misspelt_label_gets_a_warning(livegrain, tmp_path, caplog, label, meant):
+    (tmp_path / "s.csv").write_text(f"label,score\nlive,0.9\n{label},0.8\nprint,0.1\n")
+    assert livegrain("metrics", "s.csv", "--threshold", 0.5).status == 0
+    assert f"did you mean {meant!r}" in caplog.text if meant else not caplog.text
+
+
+def test_an_accent_is_printed_in_an_ascii_locale(tmp_path):
+    (tmp_path / "s.csv").write_text("label,score\nlive,0.9\nécran,0.1\n", encoding="utf-8")
+    env = {"LC_ALL": "C", "PYTHONUTF8": 0, "PYTHONCOERCECLOCALE": 0}
+    command = "metrics", tmp_path / "s.csv", "--threshold", 0.5
+    assert "APCER écran" in server.livegrain(*command, env=env).stdout
+    assert json.loads(server.livegrain(*command, "--json", env=env).stdout)["worst_kind"] == "écran"

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from livegrain.analysis.recordings import analyze_observations
+from livegrain.messages import FaceStatus, Problem
 from livegrain.models.model import load_model
 from livegrain.session.votes import Term, VoteRule
 from livegrain.spec import PictureSpec
@@ -23,20 +24,42 @@ MODEL = load_model(scripted_bundle())
 
 
 def judged(*scripts):
-    tracks = [
+    clips = [
         ClipFeatures(Clip(Path(str(at)), label), "none", str(at), scripted_observations(levels))
         for at, (label, levels) in enumerate(scripts)
     ]
-    return judge(tracks, MODEL)
+    return judge(clips, MODEL)
 
 
-@given(st.lists(st.sampled_from([-3, -1, 2, 4, None]), max_size=20))
+@given(st.lists(st.sampled_from([-3, -1, 2, 4, None]), max_size=30))
 def test_a_clip_is_accepted_exactly_when_analyze_calls_it_live(levels):
     (shown,) = judged(("live", levels))
     analysis = analyze_observations(scripted_observations(levels), MODEL)
     assert shown.windows == analysis.windows
     assert (shown.decision == "accepted") == (analysis.verdict == "live")
     assert (shown.decision == "no decision") == (analysis.score is None)
+
+
+def test_a_sustained_attack_is_rejected_whatever_the_majority():
+    (shown,) = judged(("replay", [1] * 20 + [-3] * 8 + [1] * 20))
+    assert (shown.score, shown.decision) == (-3, "rejected")
+
+
+def test_a_looping_clip_gets_no_decision_as_in_analyze():
+    seen = scripted_observations([1] * 6)
+    stamps = (replace(seen[-1].stamp, epoch=1, at_s=float(at_s)) for at_s in range(4, 12))
+    seen += [FaceStatus(stamp, Problem.LOOPING) for stamp in stamps]
+    (shown,) = judge([ClipFeatures(Clip(Path("a"), "replay"), "none", "a", seen)], MODEL)
+    analysis = analyze_observations(seen, MODEL)
+    assert (analysis.verdict, analysis.reason) == ("inconclusive", "looping")
+    assert (shown.decision, shown.reason) == ("no decision", "looping")
+
+
+def test_an_attack_that_was_never_judged_was_never_detected():
+    scripts = [-3] * 4, [None] * 8, [None] * 8, [-3]  # the last is too short for any verdict
+    delay = continuous(judged(*(("print", levels) for levels in scripts))).time_to_detect
+    assert (delay.trials, delay.reached) == (3, 1)
+    assert math.isnan(delay.median_s)
 
 
 def test_a_tie_denies():
@@ -93,7 +116,7 @@ def test_a_takeover_waits_for_the_context_score_that_is_due():
         score_texture=MODEL.score_texture,
         pictures=SimpleNamespace(of=lambda burst: burst.embeddings),
     )
-    tracks = [
+    clips = [
         ClipFeatures(
             Clip(Path(label), label),
             "none",
@@ -105,7 +128,7 @@ def test_a_takeover_waits_for_the_context_score_that_is_due():
         )
         for label, level, bursts in (("live", 9, 5), ("replay", -9, 12))
     ]
-    use = continuous(judge(tracks, model))
+    use = continuous(judge(clips, model))
     assert use.time_to_detect.median_s == 2
     # The last live context is from 0.5 s before the cut, and a majority takes two more windows.
     assert use.takeover_to_lockout.median_s == 2.5 - 0.5

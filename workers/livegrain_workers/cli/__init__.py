@@ -5,6 +5,7 @@ line of its docstring is its help. Heavy imports stay inside `run`, so that `--h
 """
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -50,6 +51,9 @@ def _advice(error: ImportError) -> str | None:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # Labels and file names come in any script, and JSON is UTF-8 whatever the locale.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     args = _parser().parse_args(argv)
     try:
         return int(args.run(args))

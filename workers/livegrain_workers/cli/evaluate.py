@@ -126,7 +126,9 @@ def _test(by_fold: "dict[str, list[Clip]]", args: argparse.Namespace) -> "Evalua
         if test:
             design += " Only the test split is counted."
         result = evaluate_bundle(test or clips, bundle, options, fold)
-        results.append(replace(result, method=given.version, design=design))
+        # Another threshold makes another version, but of a bundle that the user does not have.
+        trials = [replace(trial, model=given.version) for trial in result.trials]
+        results.append(replace(result, method=given.version, design=design, trials=trials))
     return pooled(results)
 
 
@@ -178,5 +180,6 @@ def _print(evaluation: "Evaluation", summary: "Summary") -> None:
             f"hour (95% interval {hourly.low:,.1f} to {hourly.high:,.1f})"
         )
     if (delay := use.time_to_detect).trials:
-        median = "" if math.isnan(delay.median_s) else f", in a median of {delay.median_s:.1f} s"
+        median = f"; the median over all {delay.trials} is {delay.median_s:.1f} s"
+        median = "" if math.isnan(delay.median_s) else median
         print(f"Attacks detected: {delay.reached} of {delay.trials}{median}")

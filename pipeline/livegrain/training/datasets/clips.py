@@ -1,5 +1,6 @@
 """A labelled piece of footage, and the words that people use for its label and its split."""
 
+import difflib
 import re
 import unicodedata
 from functools import lru_cache
@@ -82,6 +83,16 @@ def parse_label(text: str) -> str | None:
         kind = "-".join(word for word in words if _meaning(word) != ATTACK)
         return _meaning(kind) or (f"{ATTACK}-{kind}" if kind.isdigit() else kind) or ATTACK
     return "-".join(words) if words and words[0] in ("print", "replay") else None
+
+
+def likely_word(text: str) -> str | None:
+    """The known label that an unknown one seems meant for, such as `live` for `liev`."""
+    if parse_label(text):
+        return None
+    word = squash(text)
+    if re.search("live|real|bona", word):
+        return LIVE
+    return next(iter(difflib.get_close_matches(word, _LABELS, 1, 0.75)), None)
 
 
 def parse_split(text: str) -> Split | None:

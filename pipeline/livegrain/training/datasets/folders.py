@@ -8,10 +8,11 @@ import msgspec
 
 from livegrain.errors import InputError
 from livegrain.training.datasets.clips import ATTACK, LIVE, Clip, parse_label, parse_split
+from livegrain.video.stills import SUFFIXES
 
 VIDEO_SUFFIXES = {".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mpg", ".mpeg", ".wmv", ".y4m"}
 VIDEO_SUFFIXES |= {".3gp", ".flv", ".ogv", ".mts", ".m2ts", ".ts"}
-STILL_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".webp", ".tif", ".tiff"}
+STILL_SUFFIXES = {*SUFFIXES, ".tif", ".tiff"}  # a TIFF is reported as unreadable, not passed over
 FOOTAGE_SUFFIXES = VIDEO_SUFFIXES | STILL_SUFFIXES
 
 

@@ -44,7 +44,8 @@ def continuous(presentations: Sequence[Presentation]) -> Continuous:
     """Over the clips that are long enough for a session to reach a verdict."""
     judged = [p for p in presentations if p.judged_from_s is not None]
     live = [p for p in judged if p.clip.is_live]
-    attacks = [p.timeline for p in judged if not p.clip.is_live]
+    # An attack that only ever got a hint, such as `too_dark`, was never detected either.
+    attacks = [p.timeline for p in presentations if not p.clip.is_live and _had_time(p)]
     takeovers = [p.takeover for p in judged if p.takeover is not None]
     lasted = [
         (span.authenticated, max(0.0, span.end_s - max(span.start_s, p.judged_from_s or 0)))
@@ -79,6 +80,11 @@ def false_alarms(timeline: Sequence[Span]) -> int:
 def interruptions(timeline: Sequence[Span]) -> int:
     """The times that `authenticated` was lost, for any reason."""
     return sum(was.authenticated and not now.authenticated for was, now in pairwise(timeline))
+
+
+def _had_time(presentation: Presentation) -> bool:
+    hinted = any(span.state is not State.PENDING for span in presentation.timeline)
+    return hinted or presentation.judged_from_s is not None
 
 
 def _caught(span: Span) -> bool:

@@ -1,7 +1,6 @@
 """What a model made of each clip, under the rules of a live session."""
 
 import math
-import statistics
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import cycle
@@ -28,6 +27,7 @@ class Presentation(msgspec.Struct, frozen=True):
     clip: Clip
     fold: str
     threshold: float
+    score: float  # as `analyze` gives it; NaN for no decision
     windows: list[Vote]
     timeline: list[Span]
     reason: str
@@ -37,9 +37,8 @@ class Presentation(msgspec.Struct, frozen=True):
     takeover: list[Span] | None = None
 
     @property
-    def score(self) -> float:
-        """The lower median: it reaches a threshold exactly when most windows do. A tie denies."""
-        return statistics.median_low(w.score for w in self.windows) if self.windows else math.nan
+    def decided(self) -> bool:
+        return not math.isnan(self.score)
 
     def scores(self, unit: Unit) -> Scores:
         """A clip with no window counts as one with no decision, per window too."""
@@ -53,7 +52,7 @@ class Presentation(msgspec.Struct, frozen=True):
 
     @property
     def decision(self) -> Literal["accepted", "rejected", "no decision"]:
-        return "no decision" if not self.windows else "accepted" if self.margin >= 0 else "rejected"
+        return "no decision" if not self.decided else "accepted" if self.margin >= 0 else "rejected"
 
     @property
     def judged_from_s(self) -> float | None:
@@ -63,28 +62,34 @@ class Presentation(msgspec.Struct, frozen=True):
         return self.windows[MAJORITY_WINDOWS - 1].at_s
 
 
-def judge(tracks: Sequence[ClipFeatures], model: Model, fold: str = "") -> list[Presentation]:
-    """One presentation for each track, in order."""
-    info = model.bundle.info
-    takes = [ScoredClip.of(track.observations, model) for track in tracks]
+def judge(clips: Sequence[ClipFeatures], model: Model, fold: str = "") -> list[Presentation]:
+    """One presentation for each clip, in order."""
+    scored_clips = [ScoredClip.of(features.observations, model) for features in clips]
     found = []
     openings = defaultdict(list)
-    for track, take in zip(tracks, takes, strict=True):
-        seen = take.play(model)
-        reason = track.error or seen.reason
+    for features, scored in zip(clips, scored_clips, strict=True):
+        seen = scored.play(model)
         shown = Presentation(
-            track.clip, fold, info.rule.threshold, seen.windows, seen.timeline, reason
+            clip=features.clip,
+            fold=fold,
+            threshold=model.bundle.info.rule.threshold,
+            score=math.nan if seen.score is None else seen.score,
+            windows=seen.windows,
+            timeline=seen.timeline,
+            reason=features.error or seen.reason,
+            digest=features.digest,
+            unreadable=features.error is not None,
         )
-        found.append(replace(shown, digest=track.digest, unreadable=track.error is not None))
-        if track.clip.is_live and (opening := take.opening(seen.timeline)):
-            for site in {None, track.clip.site}:
+        found.append(shown)
+        if features.clip.is_live and (opening := scored.opening(seen.timeline)):
+            for site in {None, features.clip.site}:
                 openings[site].append(opening)
 
-    turns = {site: cycle(clips) for site, clips in openings.items()}
-    for at, (take, shown) in enumerate(zip(takes, found, strict=True)):
+    turns = {site: cycle(some) for site, some in openings.items()}
+    for at, (scored, shown) in enumerate(zip(scored_clips, found, strict=True)):
         if turns and not shown.clip.is_live and shown.judged_from_s is not None:
             opening = next(turns.get(shown.clip.site, turns[None]))
-            found[at] = replace(shown, takeover=opening.taken_over_by(take, model))
+            found[at] = replace(shown, takeover=opening.taken_over_by(scored, model))
     return found
 
 

@@ -73,8 +73,8 @@ def evaluate_bundle(
     known = {*provenance.get("clip_hashes", ()), *provenance.get("calibration_hashes", ())}
     presentations = []
     for some in _batches(clips):
-        tracks = extract(some, bundle.info.capture, replace(options, codecs=(codec,)))
-        presentations += judge(tracks, model, fold)
+        features = extract(some, bundle.info.capture, replace(options, codecs=(codec,)))
+        presentations += judge(features, model, fold)
     # One such fold must not cost the work on the others.
     if not fold and all(presentation.unreadable for presentation in presentations):
         raise InputError(f"no clip could be read; the first: {presentations[0].reason}")

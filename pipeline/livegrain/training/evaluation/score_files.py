@@ -17,7 +17,7 @@ from typing import NamedTuple
 import numpy as np
 
 from livegrain.errors import InputError
-from livegrain.training.datasets.clips import LIVE, fold_case, parse_label, squash
+from livegrain.training.datasets.clips import LIVE, fold_case, likely_word, parse_label, squash
 from livegrain.training.datasets.tables import Table, from_text, is_blank, open_table
 from livegrain.training.evaluation.metrics import Scores
 
@@ -49,8 +49,9 @@ def read_scores(path: Path) -> ScoreFile:
             written = _read_rows(path, table)
     parts = defaultdict(list)
     for text, values in written.items():
-        if parse_label(text) is None and re.search("live|real|bona", squash(text)):
-            log.warning("%s: %r is counted as a kind of attack; only 'live' is live", path, text)
+        if meant := likely_word(text):
+            message = "%s: %r is counted as a kind of attack of its own; did you mean %r?"
+            log.warning(message, path, text, meant)
         label = LIVE if parse_label(text) == LIVE else fold_case(from_text(text.strip()))
         parts[label].append(values.reshape(-1, 1 + has_thresholds))
     if not parts:

@@ -66,7 +66,7 @@ def summarise(presentations: Sequence[Presentation], overlap: bool = True) -> Su
                 groups=np.repeat([number[p.clip.path] for p in some], list(map(len, values))),
                 # A protocol may test one clip in several folds. It is still one trial.
                 clips=len({p.clip.path for p in some}),
-                decided_clips=len({p.clip.path for p in some if p.windows}),
+                decided_clips=len({p.clip.path for p in some if _decided(p, unit)}),
             )
         return Figures(_rates(presentations, unit), estimates(samples))
 
@@ -79,6 +79,10 @@ def summarise(presentations: Sequence[Presentation], overlap: bool = True) -> Su
         resampled_groups=len(found),
         overlap=overlap,
     )
+
+
+def _decided(presentation: Presentation, unit: Unit) -> bool:
+    return presentation.decided if unit == "video" else bool(presentation.windows)
 
 
 def _rates(presentations: Sequence[Presentation], unit: Unit) -> Rates:

@@ -8,7 +8,7 @@ from livegrain.training.datasets.clips import LIVE, Clip, parse_split
 from livegrain.training.datasets.public.layout import VIDEO, Layout, Names, exactly
 
 _PATTERN = re.compile(
-    r"/(?P<split>train|test)_release/(?P<folder>\d+)/(?:(?P<take>[1-8])|HR_(?P<high>[1-4]))"
+    r"/(?P<split>train|test)_release/(?P<folder>\d+)/(?:(?P<number>[1-8])|HR_(?P<high>[1-4]))"
     + VIDEO,
     re.IGNORECASE,
 )
@@ -23,8 +23,8 @@ def _read(names: Names, protocol: str) -> Iterator[Clip]:
         if name["high"]:
             label, quality = _LABELS[int(name["high"]) - 1], "high"
         else:
-            take = int(name["take"])
-            label, quality = _LABELS[(take - 1) // 2], _QUALITIES[take % 2]
+            number = int(name["number"])
+            label, quality = _LABELS[(number - 1) // 2], _QUALITIES[number % 2]
         if protocol in _QUALITIES and quality != protocol:
             continue
         if protocol in _KINDS and label not in (LIVE, _KINDS[protocol]):

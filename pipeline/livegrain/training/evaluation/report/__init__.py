@@ -51,9 +51,9 @@ def write_report(evaluation: Evaluation, summary: Summary, folder: Path) -> None
 def _videos(presentations: Sequence[Presentation]) -> Iterator[tuple[object, ...]]:
     for p in presentations:
         clip = p.clip
-        row = clip.label, p.score if p.windows else None, p.threshold, str(clip.path), p.fold
+        row = clip.label, p.score if p.decided else None, p.threshold, str(clip.path), p.fold
         known = (getattr(clip, field) for field in _CLIP_FIELDS)
-        yield *row, p.decision, None if p.windows else p.reason, len(p.windows), *known
+        yield *row, p.decision, None if p.decided else p.reason, len(p.windows), *known
 
 
 def _windows(

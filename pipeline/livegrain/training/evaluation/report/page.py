@@ -29,8 +29,8 @@ def render(evaluation: Evaluation, summary: Summary) -> str:
         lstrip_blocks=True,
     )
     shown = evaluation.presentations
-    decided = sorted((p for p in shown if p.windows), key=lambda p: p.margin)
-    undecided = [p for p in shown if not p.windows]
+    decided = sorted((p for p in shown if p.decided), key=lambda p: p.margin)
+    undecided = [p for p in shown if not p.decided]
     scale = float(np.quantile([abs(p.margin) for p in decided] or [0], 0.9)) or 1.0
     top = os.path.commonpath([p.clip.path.absolute().parent for p in shown])
     environment.filters.update(
