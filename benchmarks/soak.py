@@ -124,9 +124,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.soak", description=__doc__)
     parser.add_argument("--minutes", type=float, default=30)
     parser.add_argument("--connections", type=int, default=1000)
-    parser.add_argument(
-        "--clip", type=Path, action="append", help="a video of one live face"
-    )
+    parser.add_argument("--clip", type=Path, action="append", help="a video of one live face")
     args = parser.parse_args()
     recordings = Bench(tuple(args.clip or CLIPS), Path(), quick=False).recordings(Stream())
     table = sys.stdout

@@ -4,6 +4,7 @@ import contextlib
 import shutil
 import subprocess
 import tempfile
+from pathlib import Path
 
 import pytest
 import redis
@@ -21,9 +22,15 @@ class RedisServer:
         self.client = redis.Redis.from_url(self.url, protocol=2, socket_timeout=10)
         self._command = [program, "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
         self._command += ["--dir", folder, *arguments]
+        self._log = Path(folder) / "output"
+
+    @property
+    def output(self):
+        return self._log.read_text(errors="replace")
 
     def start(self):
-        self.process = subprocess.Popen(self._command, stdout=subprocess.DEVNULL)
+        with self._log.open("a") as log:
+            self.process = subprocess.Popen(self._command, stdout=log, stderr=log)
         wait_until(self._answers, "redis-server to start")
 
     def kill(self):
@@ -34,7 +41,7 @@ class RedisServer:
         return [key for key in self.client.scan_iter() if self.client.pttl(key) == -1]
 
     def _answers(self):
-        assert self.process.poll() is None, "redis-server exited"
+        assert self.process.poll() is None, f"redis-server exited:\n{self.output}"
         try:
             return self.client.ping()
         except redis.AuthenticationError:
@@ -54,5 +61,7 @@ def redis_server(*arguments, port=None, check_keys=True):
             if check_keys and server.process.poll() is None:
                 assert server.immortal_keys() == []
         finally:
+            if server.process.poll() is not None:
+                print(server.output)  # pytest shows it when the test fails
             server.kill()
             server.client.close()

@@ -6,7 +6,9 @@ import signal
 import subprocess
 import sys
 import tempfile
+import warnings
 from pathlib import Path
+from typing import ClassVar
 
 import httpx
 
@@ -33,12 +35,19 @@ def livegrain(*arguments, env=None):
 
 
 class Process:
-    """`livegrain ARGUMENTS --port N`, with the API key `key` unless `env` has another."""
+    """`livegrain ARGUMENTS --port N`, with the API key `key` unless `env` has another.
+
+    Its standard error, with the fault handler's tracebacks, outlives it if it dies by itself.
+    """
+
+    entered: ClassVar[set] = set()
 
     def __init__(self, *arguments, env=None, prefix=(), port=None):
         self.port = port or free_port()
         self.url = f"http://127.0.0.1:{self.port}"
-        self._env = environment(**{"LIVEGRAIN_API_KEY": KEY, **(env or {})})
+        self._env = environment(
+            **{"LIVEGRAIN_API_KEY": KEY, "PYTHONFAULTHANDLER": 1, **(env or {})}
+        )
         self.key = self._env["LIVEGRAIN_API_KEY"]
         self._command = [*prefix, *COMMAND, *arguments, "--port", str(self.port)]
         self._folder = tempfile.TemporaryDirectory()
@@ -48,9 +57,17 @@ class Process:
 
     @property
     def output(self):
-        return self._log.read_text()
+        return self._log.read_text(errors="replace")
+
+    @property
+    def death_report(self):
+        """How it died and all that it said, or None while it runs or if it was told to stop."""
+        if self._killed or self.process.poll() in (None, 0):
+            return None
+        return f"{self._command} died with status {self.process.returncode}:\n{self.output}"
 
     def start(self):
+        self._killed = False
         with self._log.open("a") as log:
             self.process = subprocess.Popen(self._command, env=self._env, stdout=log, stderr=log)
         return self
@@ -65,13 +82,18 @@ class Process:
         return self
 
     def kill(self):
+        self._killed = self._killed or self.process.poll() is None
         self.process.kill()
         self.process.wait()
 
     def __enter__(self):
-        return self.start()
+        self.entered.add(self.start())
+        return self
 
     def __exit__(self, *_):
+        self.entered.discard(self)
+        if death := self.death_report:
+            warnings.warn(death, stacklevel=2)  # shown even if no test fails
         self.process.send_signal(signal.SIGCONT)
         self.process.send_signal(signal.SIGINT)
         with contextlib.suppress(subprocess.TimeoutExpired):

@@ -34,7 +34,7 @@ try:
 except InputError as error:
     print(round(peak_mb() - before_mb), error)
 """
-QUICK_HEIC = {"quality": 1, "enc_params": {"preset": "ultrafast"}, "tile_size": 512}
+QUICK_HEIC = {"quality": 1, "enc_params": {"preset": "ultrafast"}, "tile_size": 0}
 # The costliest form of each: its mode, its format and how it is saved.
 FORMS = {
     "JPEG": ("CMYK", "JPEG", {}),
@@ -43,18 +43,23 @@ FORMS = {
     "PNG": ("RGBA", "PNG", {"compress_level": 1}),
     "WebP": ("RGBA", "WEBP", {"lossless": True, "method": 0, "quality": 0}),
     "HEIC": ("RGB", "HEIF", QUICK_HEIC),
-    "HEIC of over 8 bits, full colour or transparency": ("RGBA", "HEIF", QUICK_HEIC),
+    "10-bit HEIC": ("RGB;16", "HEIF", QUICK_HEIC),
+    "HEIC that is not 4:2:0, or has transparency": (
+        "RGBA;16",
+        "HEIF",
+        QUICK_HEIC | {"chroma": 444},
+    ),
 }
 
 
 def saved(size, mode, kind, options):
-    picture, file = PIL.Image.new(mode, size, (90,) * len(mode)), io.BytesIO()
-    exif = picture.getexif()
+    exif, file = PIL.Image.Exif(), io.BytesIO()
     exif[0x0112] = 6
     if kind == "HEIF":
-        pillow_heif.from_pillow(picture).save(file, exif=exif.tobytes(), **options)
+        pixels = bytes(8 * math.prod(size))
+        pillow_heif.from_bytes(mode, size, pixels).save(file, exif=exif.tobytes(), **options)
     else:
-        picture.save(file, kind, exif=exif, **options)
+        PIL.Image.new(mode, size, (90,) * len(mode)).save(file, kind, exif=exif, **options)
     return file.getvalue()
 
 

@@ -27,11 +27,12 @@ MAX_MEGAPIXELS = {
     "JPEG": 64,
     "progressive JPEG": 25,
     "progressive CMYK JPEG": 16,
-    "PNG": 25,
+    "PNG": 20,  # Pillow also accepts 64 MB of compressed text
     "BMP": 25,
     "WebP": 16,
     "HEIC": 25,
-    "HEIC of over 8 bits, full colour or transparency": 13,
+    "10-bit HEIC": 13,
+    "HEIC that is not 4:2:0, or has transparency": 8,
 }
 MAX_SIDE_PX = 20_000
 _STRIP_ROWS = 128
@@ -70,9 +71,10 @@ def read_still(source: Path | BinaryIO, name: str, longest_px: int) -> Image:
 def _read_heic(file: BinaryIO, longest_px: int) -> Image:
     """libheif turns and mirrors the picture itself."""
     stored = pillow_heif.open_heif(file)
-    plain = stored.info["bit_depth"] <= 8 and stored.info.get("chroma") == 420
-    costly = "HEIC of over 8 bits, full colour or transparency"
-    _check_size("HEIC" if plain and not stored.has_alpha else costly, *stored.size)
+    kind = "HEIC" if stored.info["bit_depth"] <= 8 else "10-bit HEIC"
+    if stored.has_alpha or stored.info.get("chroma") != 420:
+        kind = "HEIC that is not 4:2:0, or has transparency"
+    _check_size(kind, *stored.size)
     pixels = np.atleast_3d(np.asarray(stored))
     channels = [0, 1, 2] if pixels.shape[2] >= 3 else [0, 0, 0]
     height, width = pixels.shape[:2]
