@@ -30,6 +30,7 @@ def judged(scores, then=None, seconds=0):
         (([LIVE] * 9 + [ATTACK] * 9,), ("spoof", "presentation_attack")),
         (([LIVE] * 20 + [ATTACK] * 3 + [LIVE] * 20,), ("live", "live_majority")),
         (([LIVE] * 20 + [ATTACK] * 5,), ("inconclusive", "ends_in_spoof")),
+        (([LIVE] * 60, Problem.LOOPING, 5), ("inconclusive", "looping")),
         (([],), ("inconclusive", "too_short")),
         (([], Problem.TOO_DARK, 3), ("inconclusive", "too_dark")),
         (([LIVE, LIVE], Problem.FROZEN, 3), ("inconclusive", "frozen")),

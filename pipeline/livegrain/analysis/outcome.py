@@ -44,9 +44,12 @@ def conclude(path: str, timeline: list[Span], votes: list[Vote]) -> Analysis:
         return Analysis(path, "spoof", score, "presentation_attack", timeline, votes)
     if most is not State.LIVE:
         return Analysis(path, "inconclusive", score, "no_majority", timeline, votes)
-    # The windows before a still or a loop was caught are no evidence of a person.
+    # A sustained loop is an attack. A picture also freezes when a call stalls, so that counts only
+    # if it is most of the file: the windows before it was caught are no evidence of a person.
     repeats = [span for span in timeline if _REPEATS.intersection(span.reasons)]
-    if _lasted_s(repeats) > _lasted_s(span for span in timeline if span.state is State.LIVE):
+    looping_s = _lasted_s(span for span in repeats if Problem.LOOPING in span.reasons)
+    live_s = _lasted_s(span for span in timeline if span.state is State.LIVE)
+    if looping_s >= SUSTAINED_S or _lasted_s(repeats) > live_s:
         return Analysis(path, "inconclusive", None, _obstacle(repeats), timeline, votes)
     return Analysis(path, "live", score, "live_majority", timeline, votes)
 
