@@ -9,7 +9,7 @@ import httpx
 from benchmarks.bench import Bench
 from benchmarks.systems import product
 from benchmarks.table import Row
-from testbed.server import Process
+from testbed.server import PASSIVE, Process
 
 SIZES = (100, 1000)
 
@@ -27,7 +27,7 @@ def _calls(server: Process) -> dict[str, tuple[Call, int]]:
         return lambda s: api.request(method, path, headers={"authorization": f"Bearer {s['key']}"})
 
     def create(session: dict[str, str]) -> httpx.Response:
-        reply = api.post("/v1/sessions", json={"mode": "continuous"})
+        reply = api.post("/v1/sessions", json=PASSIVE)
         session.update(reply.json())
         return reply
 

@@ -5,10 +5,11 @@ import itertools
 from collections.abc import Iterator
 
 from benchmarks.bench import CORES, Bench, Stream, on_core
+from benchmarks.systems import passive_player
 from benchmarks.table import Row
 from livegrain.errors import UnavailableError
 from livegrain_workers.player.feed import Recording
-from livegrain_workers.player.session import Player, Update
+from livegrain_workers.player.session import Update
 from livegrain_workers.settings import Settings
 from testbed.server import Process, serve
 
@@ -25,7 +26,7 @@ async def _offer(server: Process, clips: list[Recording], every_s: float, window
         states.setdefault(update.session, []).append(update.state)
 
     async def play(recording: Recording) -> None:
-        player = await Player.join(server.url, key=server.key)
+        player = await passive_player(server)
         for _ in range(2):  # as a page does, it connects again if it is dropped
             try:
                 await player.play(recording.loop(), note)

@@ -43,6 +43,12 @@ class Watched:
             self.first_verdict_s = time.monotonic() - self.offered_s
 
 
+async def passive_player(server: Process) -> Player:
+    """In a new session with no challenge and no face matching, which no baseline has either."""
+    session = await asyncio.to_thread(server.create)
+    return await Player.join(server.url, token=session["token"])
+
+
 class Product:
     stagger_s = 1.618 * HOP_S  # the golden ratio spreads any number of sessions evenly over a hop
     settle_s = 3.0
@@ -57,7 +63,7 @@ class Product:
         self.counted: dict[tuple[str, str], float] = {}  # how each metric rose in the last window
 
     async def play(self, feed: Feed) -> None:
-        player = await Player.join(self.server.url, key=self.server.key)
+        player = await passive_player(self.server)
         self.sessions.append(watched := Watched(player.session))
         await player.play(feed, watched.on_update, watched.on_offer)
 
