@@ -3,7 +3,9 @@ from playwright.sync_api import expect, sync_playwright
 
 from testbed import footage
 from testbed.browser import PATIENCE_S, chromium
+from testbed.performer import perform
 from testbed.server import serve
+from testbed.sface import sface_folder
 from tests.web.camera import round_trip
 from tests.web.host import Host
 
@@ -19,6 +21,18 @@ def playwright():
 @pytest.fixture(scope="session")
 def server():
     with serve() as running:
+        yield running
+
+
+@pytest.fixture
+def no_matcher(server):
+    if server.create(match=None)["match"] != "none":
+        pytest.skip("needs a machine without the face matcher's model")
+
+
+@pytest.fixture(scope="module")
+def matching_server(corpus):
+    with serve(env={"LIVEGRAIN_MATCHER_DIR": sface_folder()}) as running:
         yield running
 
 
@@ -81,3 +95,10 @@ def page(browser):
 @pytest.fixture
 def live_page(live_browser):
     yield from checked_page(live_browser)
+
+
+@pytest.fixture
+def performing_page(live_page, corpus):
+    """Its camera follows the prompts. Its second camera is a recording of the same person."""
+    perform(live_page, corpus)
+    return live_page

@@ -14,7 +14,7 @@ PAGE = """<!doctype html>
 <script type="module" src="{livegrain}/livegrain-camera.js"></script>
 <main><livegrain-camera {attributes}></livegrain-camera></main>"""
 RECORD = """
-window.heard = { change: [], error: [], end: [] };
+window.heard = { change: [], error: [], end: [], challenge: [] };
 for (const name in heard) addEventListener(`livegrain-${name}`, (e) => heard[name].push(e.detail));
 if (location.hash === "#report") {
   setInterval(() => {
@@ -103,6 +103,10 @@ def heard(page, name):
 
 def headline(page):
     return page.locator("[part=message]")
+
+
+def detail(page):
+    return page.locator("[part=detail]")
 
 
 def script_events(page):

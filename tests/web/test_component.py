@@ -4,12 +4,15 @@ import re
 import signal
 import typing
 from importlib.resources import files
+from unittest.mock import ANY
 
 import pytest
 from playwright.sync_api import expect
 
-from livegrain.messages import Problem, State
-from livegrain.session.challenge import Action
+from livegrain.messages import Break, Problem, State
+from livegrain.session.challenge import Outcome
+from livegrain.session.moves import Move
+from livegrain.session.realtime import Cause
 from livegrain.session.record import Result
 from testbed.browser import (
     ALLOW_CAMERA,
@@ -40,13 +43,17 @@ def union(name):
 def test_the_types_and_the_text_cover_all_that_the_server_can_say(server, host, page):
     assert union("State") == set(State)
     assert union("Hint") == set(Problem)
-    assert union("Result") == set(typing.get_args(Result))
+    assert union("Break") == set(Break)
+    assert union("Action") == {"hold", *typing.get_args(Move)}
+    for name, kind in {"Result": Result, "Cause": Cause}.items():
+        assert union(name) == set(typing.get_args(kind))
+    assert union("Failure") >= set(typing.get_args(Outcome)) - {"passed", "unseen"}
     page.goto(host.url())
     english = page.evaluate(f"import('{server.url}/livegrain-camera.js').then((m) => m.ENGLISH)")
     keys = set().union(*map(union, ["State", "Hint", "ErrorCode", "Phase", "TextKey"]))
-    keys |= {f"turn_{action}" for action in typing.get_args(Action)}
-    keys |= {f"result_{result}" for result in union("Result")}
-    assert set(english) == keys - {"running", "failed", "action"}
+    for prefix, name in {"result": "Result", "break": "Break", "failed": "Failure"}.items():
+        keys |= {f"{prefix}_{each}" for each in union(name)}
+    assert set(english) == keys - {"running", "failed"}
 
 
 def test_the_sender_keeps_to_the_servers_limits_with_a_larger_camera(host, page):
@@ -109,28 +116,6 @@ def test_a_broken_event_stream_and_a_move_in_the_page_leave_the_video_alone(serv
     page.evaluate(f"window.track = {TRACK}, {CAMERA}.remove()")
     server.wait_for(session, state="stale", reasons=["disconnected"])
     assert page.evaluate("track.readyState") == "ended"
-
-
-@pytest.mark.parametrize("direction", ["ltr", "rtl"])
-def test_a_prompts_arrow_is_on_the_side_that_it_names(host, page, direction):
-    send = script_events(page)
-    host.open(page)
-    wait_for_status(page, phase="running")
-    page.evaluate(f"document.dir = '{direction}'")
-    expect(page.locator("video")).to_have_css("scale", "-1 1")
-    stage = page.locator("[part=stage]").bounding_box()
-    for step, side in enumerate(["left", "right"], 2):
-        prompt = {"action": side, "step": step, "steps": 8, "remaining_s": 4}
-        send(state="live", challenge={"status": "running", "prompt": prompt})
-        expect(page.get_by_role("status")).to_have_text(
-            f"Turn your head to your {side}.Step {step} of 8"
-        )
-        expect(page.get_by_role("status")).to_have_attribute("aria-live", "assertive")
-        arrow = page.locator(".arrow").bounding_box()
-        assert (arrow["x"] < stage["x"] + stage["width"] / 2) == (side == "left")
-    send(state="live", challenge={"status": "passed", "prompt": None})
-    expect(page.locator("[part=detail]")).to_have_text("Head turns confirmed.")
-    expect(page.locator(".arrow")).to_be_hidden()
 
 
 def test_it_works_by_keyboard_and_resumes_after_a_stop(server, host, page):
@@ -196,14 +181,32 @@ def test_translations_and_colours_on_a_phone(host, page):
     assert page.evaluate("document.documentElement.scrollWidth") == 320
 
 
-def test_the_chosen_camera_is_used_and_outlasts_a_reload(playwright, host):
+@pytest.fixture
+def three_cameras(playwright):
     with chromium(playwright, flags=[f"{FAKE_CAMERA}=device-count=3", ALLOW_CAMERA]) as browser:
-        page = browser.new_page(permissions=["camera"])
-        session = host.open(page)
-        wait_for_status(page, phase="running")
-        page.get_by_role("combobox", name="Camera").select_option(label="fake_device_2")
-        page.wait_for_function(f"() => {TRACK}?.label === 'fake_device_2'")
-        wait_for_status(page, phase="running")
-        page.reload()
-        wait_for_status(page, phase="running", session=session)
-        assert page.evaluate(f"{TRACK}.label") == "fake_device_2"
+        yield browser.new_context(permissions=["camera"])
+
+
+def test_the_chosen_camera_is_reported_and_outlasts_the_tab(server, host, three_cameras):
+    page = three_cameras.new_page()
+    session = host.open(page)
+    server.wait_for(session, camera={"label": "fake_device_0", "virtual": ANY})
+    page.get_by_role("combobox", name="Camera").select_option(label="fake_device_2")
+    server.wait_for(session, camera={"label": "fake_device_2", "virtual": ANY})
+    page.reload()
+    wait_for_status(page, phase="running", session=session, camera="fake_device_2")
+    page.close()
+    host.open(page := three_cameras.new_page())
+    wait_for_status(page, phase="running")
+    assert page.evaluate(f"{TRACK}.label") == "fake_device_2"
+
+
+def test_a_page_presets_the_camera_and_the_person_may_overrule_it(host, three_cameras):
+    page = three_cameras.new_page()
+    page.goto(host.url(token=host.create()["token"], autostart="", camera="DEVICE_1"))
+    wait_for_status(page, phase="running", camera="fake_device_1")
+    page.get_by_role("combobox", name="Camera").select_option(label="fake_device_2")
+    page.reload()
+    wait_for_status(page, phase="running", camera="fake_device_2")
+    page.evaluate(f"{CAMERA}.setAttribute('camera', 'one that is not there')")
+    wait_for_status(page, phase="running", camera="fake_device_0")

@@ -57,7 +57,7 @@ def test_an_address_that_names_no_session_says_so(server, page, address):
 
 
 def test_it_shows_a_sessions_votes_and_timeline(server, live_page, page):
-    session = start_demo(live_page, server.url)
+    session = start_demo(live_page, f"{server.url}/?assurance=passive")
     wait_for_status(live_page, authenticated=True)
     live_page.get_by_role("button", name="Stop").click()
     server.wait_for(session, state="stale")
@@ -71,6 +71,26 @@ def test_it_shows_a_sessions_votes_and_timeline(server, live_page, page):
     assert "live" in states
     expect(page.locator("#spans .chip")).to_have_text(states)
     expect(page.locator("#strip rect")).to_have_count(len(spans))
+
+
+def test_it_shows_a_sessions_policy_and_what_the_page_said_of_its_camera(server, page):
+    session = server.create(challenge=True, policy={"preset": "exam", "away_s": 20})
+    key = server.api.post("/v1/browser/join", json={"token": session["token"]}).json()["resume_key"]
+    camera, headers = {"label": "OBS Virtual Camera"}, {"authorization": f"Bearer {key}"}
+    server.api.post("/v1/browser/camera", json=camera, headers=headers).raise_for_status()
+    sign_in(page, server, session=session["id"])
+    shown = {
+        "Policy": "exam",
+        "May be away for": "20.0 s",
+        "Other faces": "flag",
+        "Random spot checks": "about every 20 min 0 s",
+        "Assurance": "challenged",
+        "Match": "none",
+        "Flags": "virtual camera",
+        "Camera": "OBS Virtual Camera (virtual)",
+    }
+    for name, text in shown.items():
+        expect(fact(page, name)).to_have_text(text)
 
 
 def test_a_missing_role_and_a_silent_server_are_announced(server, page):

@@ -122,6 +122,27 @@ def test_a_duplicated_tab_takes_the_session_over(host, page):
     wait_for_status(opened.value, state="no_face", session=session)
 
 
+@pytest.mark.parametrize("same_browser", [True, False])
+def test_a_newer_token_takes_the_session_over_for_good(server, host, browser, page, same_browser):
+    session = host.open(page)
+    wait_for_status(page, phase="running")
+    token = server.api.post(f"/v1/sessions/{session}/token").json()["token"]
+    with (page.context if same_browser else browser).new_page() as other:
+        other.goto(host.url(token=token, autostart=""))
+        assert_fails(page, "opened_elsewhere", "another tab", retry=False)
+        wait_for_status(other, state="no_face", session=session)
+
+
+def test_a_restarted_server_is_not_called_an_expired_check(page):
+    with serve() as server, Host(server) as host:
+        host.open(page)
+        wait_for_status(page, phase="running")
+        server.kill()
+        wait_for_status(page, phase="reconnecting")
+        with serve(env={"LIVEGRAIN_API_KEY": "another-" + server.key}, port=server.port):
+            assert_fails(page, "invalid_token", "may have restarted", retry=False)
+
+
 def test_server_unreachable_and_back(host, page):
     page.route("**/v1/browser/*", lambda route: route.abort())
     host.open(page)

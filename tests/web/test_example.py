@@ -11,15 +11,16 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from testbed.browser import program, wait_for_status
-from testbed.server import environment
+from testbed.browser import program, status, wait_for_status
+from testbed.cheats import pass_challenge
+from testbed.performer import perform
+from testbed.server import environment, serve
 from testbed.waiting import free_port, wait_until
-from tests.web.camera import steer_camera
+from tests.web.host import headline
 
 ROOT = Path(__file__).parents[2]
 APP = "examples.exam.app:app"
 PASSCODE = "open sesame"
-BARE_WALL = {"x": 0, "y": 0, "width": 200, "height": 240}
 
 
 @contextlib.contextmanager
@@ -74,43 +75,113 @@ def behind_nginx(server, tmp_path_factory):
         yield origin
 
 
+def on_its_own(server):
+    port = free_port()
+    return exam(server, port, EXAM_ORIGIN=f"http://127.0.0.1:{port}")
+
+
 def enter_passcode(page, passcode=PASSCODE):
     page.get_by_label("Passcode").fill(passcode)
     page.keyboard.press("Enter")
 
 
-def test_the_exam_locks_when_the_person_leaves_and_opens_with_the_passcode(server, live_page):
-    page, port = live_page, free_port()
-    aim, questions = steer_camera(page), page.get_by_role("listitem")
-    with exam(server, port, EXAM_ORIGIN=f"http://127.0.0.1:{port}") as url:
+def served(page, url):
+    return page.request.get(f"{url}/exam").json().get("questions")
+
+
+def test_a_sitting_is_one_session_from_sign_in_to_finish(matching_server, performing_page, corpus):
+    page, server = performing_page, matching_server
+    with on_its_own(server) as url:
         page.goto(url)
-        assert page.request.get(f"{url}/questions").status == 403
+        page.evaluate("performer.away = true")
         enter_passcode(page)
-        expect(questions).to_have_count(3)
+        session = wait_for_status(page, state="no_face")["session"]
+        assert page.request.post(f"{url}/admit", data={"passcode": PASSCODE}).status == 409
 
-        aim(**BARE_WALL)
-        wait_for_status(page, state="no_face")
-        expect(questions).to_have_count(0)
-        assert page.request.get(f"{url}/questions").status == 403
-
-        aim()
-        wait_for_status(page, state="live", authenticated=False)
+        page.evaluate("performer.away = false")
+        pass_challenge(page)
+        wait_for_status(page, authenticated=True)
+        assert served(page, url) is None  # whoever has sat down has not shown the passcode
         enter_passcode(page, "a guess")
         expect(page.get_by_role("alert")).to_have_text("That is not the passcode.")
-        assert page.request.get(f"{url}/questions").status == 403
         enter_passcode(page)
-        expect(questions).to_have_count(3)
+        expect(page.get_by_role("listitem")).to_have_count(3)
+
+        page.evaluate("performer.away = true")
+        wait_for_status(page, state="no_face", authenticated=True)
+        expect(headline(page)).to_have_text("Move your face into the oval.")
+        assert served(page, url)
+        page.evaluate("performer.away = false")
+        wait_for_status(page, state="live", authenticated=True)
+
+        second = page.context.new_page()
+        perform(second, corpus)
+        second.goto(url)
+        second.get_by_role("button", name="Continue in this tab").click()
+        expect(page.get_by_role("button", name="Continue in this tab")).to_be_visible()
+        expect(page.get_by_role("listitem")).to_have_count(0)
+        page.close()
+        expect(second.get_by_role("listitem")).to_have_count(3)
+        assert status(second)["session"] == session
+
+        second.once("dialog", lambda dialog: dialog.accept())
+        second.get_by_role("button", name="Finish").click()
+        expect(second.get_by_text("You have finished.")).to_be_visible()
+        assert server.read(session)["state"] == "ended"
+        assert served(second, url) is None
 
 
-def test_nginx_serves_the_file_only_while_the_person_is_there(behind_nginx, live_page):
-    page, paper = live_page, f"{behind_nginx}/protected/paper.txt"
+def test_signing_in_again_returns_to_the_same_session_and_an_outage_is_put_in_words(page):
+    with serve() as server, on_its_own(server) as url:
+        sessions = set()
+        for _ in range(2):
+            page.context.clear_cookies()
+            page.goto(url)
+            enter_passcode(page)
+            sessions.add(wait_for_status(page, state="no_face")["session"])
+            page.get_by_role("button", name="Stop camera").click()
+        assert len(sessions) == 1
+
+        server.kill()
+        page.get_by_role("button", name="Continue in this tab").click()
+        expect(page.get_by_role("alert")).to_contain_text("The camera service is down.")
+        page.reload()
+        expect(page.locator("#notice")).to_contain_text("could not be loaded")
+
+
+def test_nginx_serves_the_file_only_while_the_person_is_there(behind_nginx, performing_page):
+    page, paper = performing_page, f"{behind_nginx}/protected/paper.txt"
     page.goto(behind_nginx)
     enter_passcode(page)
-    session = wait_for_status(page, authenticated=True)["session"]
+    pass_challenge(page)
+    enter_passcode(page)
     wait_until(lambda: page.request.get(paper).text() == "the paper", "nginx to serve the file")
-    assert httpx.get(paper, headers={"x-livegrain-session": session}).status_code == 403
+    named = {"x-livegrain-session": status(page)["session"]}
+    assert httpx.get(paper, headers=named).status_code == 403
     page.get_by_role("button", name="Stop camera").click()
     wait_until(lambda: page.request.get(paper).status == 403, "nginx to refuse the file")
+
+
+def test_with_no_matcher_the_passcode_answers_a_break(server, no_matcher, performing_page):
+    page = performing_page
+    with on_its_own(server) as url:
+        page.goto(url)
+        enter_passcode(page)
+        pass_challenge(page)
+        enter_passcode(page)
+        expect(page.get_by_role("listitem")).to_have_count(3)
+        page.reload()
+        wait_for_status(page, needs="confirmation", authenticated=False)
+        assert served(page, url) is None
+        enter_passcode(page)
+        expect(page.get_by_role("listitem")).to_have_count(3)
+
+
+def test_nginx_refuses_a_passive_session(host, behind_nginx, live_page):
+    cookie = {"cookie": f"livegrain_session={host.open(live_page)}"}
+    wait_for_status(live_page, authenticated=True)
+    assert host.server.api.get("/v1/auth", headers=cookie).status_code == 204
+    assert httpx.get(f"{behind_nginx}/protected/paper.txt", headers=cookie).status_code == 403
 
 
 def test_nginx_refuses_strangers_and_keeps_the_private_paths_private(server, behind_nginx):

@@ -17,7 +17,7 @@ from testbed.browser import (
 from testbed.waiting import free_port, wait_until
 from tests.web.cable import Cable
 from tests.web.camera import steer_camera
-from tests.web.host import headline, heard, wait_for_sent
+from tests.web.host import detail, headline, heard, wait_for_sent
 
 
 @pytest.fixture
@@ -28,6 +28,7 @@ def page(live_page):
 def confirm_and_regain_trust(server, page, session):
     wait_for_status(page, state="live", authenticated=False)
     expect(headline(page)).to_contain_text("still need to confirm")
+    expect(detail(page)).to_contain_text("reloaded, or the camera connected again")
     seen = server.wait_for(session, state="live", authenticated=False)
     assert seen["breaks"] >= 1
     with Client(server.url, server.key) as client:

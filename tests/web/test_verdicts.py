@@ -30,7 +30,7 @@ def attack_browser(playwright, cameras, corpus):
 
 def test_a_live_person_is_live_until_the_camera_stops(ingest, live_page):
     page = live_page
-    session = start_demo(page, ingest.url)
+    session = start_demo(page, f"{ingest.url}/?assurance=passive")
     expect(page.locator("#state")).to_have_text("live")
     expect(page.locator("#authenticated")).to_have_text("yes")
     expect(headline(page)).to_have_text("You are verified.")
@@ -50,23 +50,42 @@ def test_a_replayed_face_is_a_spoof(ingest, attack_browser):
     with attack_browser.new_page() as page:
         session = start_demo(page, ingest.url)
         expect(page.locator("#state")).to_have_text("spoof")
+        expect(headline(page)).to_contain_text("a photo or a screen")
         expect(page.locator("#votes rect[data-tone=bad]").nth(2)).to_be_visible()
     assert ingest.api.get(f"/v1/sessions/{session}/timeline").json()["authenticated_share"] == 0
 
 
 def test_the_demos_check_ends_with_its_result(server, live_page):
-    session = start_demo(live_page, server.url, "check")
+    session = start_demo(live_page, f"{server.url}/?assurance=passive", "check")
     wait_for_status(live_page, phase="ended", result="live")
     expect(live_page.locator("#state")).to_have_text("live")
+    expect(live_page.get_by_text("Check passed: yes")).to_be_visible()
     expect(live_page.get_by_role("button", name="Start")).to_be_visible()
     assert server.read(session)["result"] == "live"
 
 
-def test_the_demos_challenge_prompts_a_turn_and_fails_a_recording(server, live_page):
-    session = start_demo(live_page, server.url)
+def test_a_double_click_on_start_makes_one_session(server, page):
+    page.goto(server.url)
+    created = []
+    page.on("request", lambda sent: sent.url.endswith("demo/sessions") and created.append(sent))
+    page.get_by_label("Policy").select_option("exam")
+    page.get_by_role("button", name="Start").dblclick(delay=60)
+    session = wait_for_status(page, state="no_face")["session"]
+    assert len(created) == 1
+    assert server.read(session)["policy"]["preset"] == "exam"
+    page.reload()
+    expect(page.get_by_label("Policy")).to_have_value("exam")
+
+    challenge = page.get_by_role("button", name="Challenge")
+    challenge.press("Enter")  # with no face it cannot work
+    expect(challenge).to_be_disabled()
+    expect(challenge).to_be_focused()
+    assert server.read(session)["challenge"] is None
+
+
+def test_with_no_matcher_the_demo_has_a_button_to_get_back(server, no_matcher, live_page):
+    start_demo(live_page, f"{server.url}/?assurance=passive")
     wait_for_status(live_page, authenticated=True)
-    live_page.get_by_role("button", name="Challenge").click()
-    expect(live_page.locator("[part=detail]")).to_contain_text(" of 8")
-    expect(live_page.locator("[part=detail]")).to_have_text("The head turns were not confirmed.")
-    assert server.read(session)["challenge"]["status"] == "failed"
-    expect(live_page.locator("#authenticated")).to_have_text("no")
+    live_page.reload()
+    live_page.get_by_role("button", name="Confirm it is me").click()
+    expect(live_page.locator("#authenticated")).to_have_text("yes")

@@ -18,3 +18,14 @@ export function svg(tag, attributes = {}, ...children) {
 export function setText(node, text) {
   if (node.textContent !== text) node.textContent = text;
 }
+
+/** A decorative drawing of one path, 24 units square. */
+export function icon(name, path) {
+  const attributes = { class: name, viewBox: "0 0 24 24", "aria-hidden": "true" };
+  return svg("svg", attributes, svg("path", { d: path }));
+}
+
+/** The second click of a double click is dropped: by then the button may mean something else. */
+export function onPress(button, act) {
+  button.addEventListener("click", (event) => event.detail > 1 || act());
+}

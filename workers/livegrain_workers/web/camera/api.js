@@ -4,6 +4,7 @@ import { Failure, serverFailure } from "./errors.js";
 const REQUEST_TIMEOUT_MS = 15000;
 // The server sends an event every second, so a stream this quiet has lost its connection.
 const SILENCE_TIMEOUT_MS = 5000;
+const MAX_LABEL_CHARS = 200;
 
 export class Api {
   #base;
@@ -29,6 +30,19 @@ export class Api {
   /** A fresh `config` if the process that holds `connection` has stopped, or else null. */
   async probe(connection, signal) {
     return (await this.#json("probe", { connection }, signal)).config;
+  }
+
+  /** Names the camera, and times a round trip so that a challenge can allow for the network. */
+  async describe(label, signal) {
+    const askedMs = performance.now();
+    await this.#call("config", null, signal);
+    const delay_s = (performance.now() - askedMs) / 1000;
+    label = [...label].slice(0, MAX_LABEL_CHARS).join("");
+    await this.#call("camera", { label, delay_s }, signal);
+  }
+
+  async ready(signal) {
+    await this.#call("ready", {}, signal);
   }
 
   /** Never fails: without it the server finds out from the video's silence. */
@@ -64,10 +78,14 @@ export class Api {
   }
 
   async #json(path, body, stopped) {
+    return (await this.#call(path, body, stopped)).json().catch(unreachable);
+  }
+
+  #call(path, body, stopped) {
     const timeout = AbortSignal.timeout(REQUEST_TIMEOUT_MS);
     const signal = stopped ? AbortSignal.any([stopped, timeout]) : timeout;
     const post = body && { method: "POST", body: JSON.stringify(body) };
-    return (await this.#fetch(path, { ...post, signal })).json().catch(unreachable);
+    return this.#fetch(path, { ...post, signal });
   }
 
   async #fetch(path, options) {

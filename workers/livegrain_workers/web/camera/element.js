@@ -1,5 +1,8 @@
 // <livegrain-camera>: its attributes, methods and events. livegrain-camera.d.ts describes them.
-import { listCameras } from "./devices.js";
+import { onPress } from "../dom.js";
+import { chime } from "./attention.js";
+import { CameraChoice, listCameras } from "./devices.js";
+import { messageOf } from "./message.js";
 import { Run } from "./run.js";
 import { Seat } from "./seat.js";
 import { FRESH_MS, now, statusOf } from "./status.js";
@@ -8,9 +11,10 @@ import { View } from "./view.js";
 
 const SERVER = new URL("../../", import.meta.url);
 const CURED_BY_PLUGGING_IN = ["no_camera", "camera_unplugged"];
+const LONG_PENDING_MS = 5000;
 
 export class LivegrainCamera extends HTMLElement {
-  static observedAttributes = ["token"];
+  static observedAttributes = ["token", "camera"];
 
   #view = new View(this.attachShadow({ mode: "open" }));
   #facts = { phase: "idle" };
@@ -18,18 +22,21 @@ export class LivegrainCamera extends HTMLElement {
   #run = null;
   #left = Promise.resolve();
   #seat = null;
+  #choice = new CameraChoice();
   #deviceId = undefined;
+  #challenged = null;
   #attached = null;
   #staleTimer = 0;
   #announced = JSON.stringify(this.status);
 
   constructor() {
     super();
-    const { button, picker, video } = this.#view;
-    button.addEventListener("click", () => (this.#run ? this.stop() : this.start()));
+    const { button, ready, picker, video } = this.#view;
+    onPress(button, () => (this.#run ? this.stop() : this.start()));
+    onPress(ready, () => this.ready());
     video.addEventListener("resize", () => this.#run?.resized());
     picker.addEventListener("change", () => {
-      this.#deviceId = picker.value;
+      this.#choice.choose(picker.value, picker.selectedOptions[0].text, this.getAttribute("camera"));
       if (this.#run) this.#restart();
     });
   }
@@ -74,6 +81,10 @@ export class LivegrainCamera extends HTMLElement {
     return this.#left;
   }
 
+  async ready() {
+    await this.#run?.ready();
+  }
+
   connectedCallback() {
     if (this.#attached) return this.#view.video.play().catch(() => {});
     // A page may have set these before the module loaded, which hides the setters.
@@ -100,8 +111,10 @@ export class LivegrainCamera extends HTMLElement {
     });
   }
 
-  attributeChangedCallback(_, before, after) {
-    if (!this.#attached || before === after || this.#place.holds(after)) return;
+  attributeChangedCallback(name, before, after) {
+    if (!this.#attached || before === after) return;
+    if (name === "camera") return this.#run && this.#restart();
+    if (this.#place.holds(after)) return;
     this.#halt({ phase: "idle" });
     this.#startUnasked();
   }
@@ -138,18 +151,19 @@ export class LivegrainCamera extends HTMLElement {
     // So that the session's timeline has the old connection's end before the new one's start.
     await this.#left;
     if (this.#run !== run) return;
-    const playing = run.play(this.#place, this.token, this.#deviceId ?? this.#place.deviceId);
-    const failure = await playing.catch((error) => error);
+    const cameraNames = this.#choice.names(this.getAttribute("camera"));
+    const failure = await run.play(this.#place, this.token, cameraNames).catch((error) => error);
     if (this.#run === run) this.#finish(failure);
   }
 
   #finish(failure) {
     this.#place.note({ on: false });
     const { session, event } = this.#facts;
-    const error = failure?.code;
-    this.#halt(error ? { phase: "failed", session, error } : { phase: "ended", session, event });
+    const { code: error, reason } = failure ?? {};
+    const facts = error ? { phase: "failed", error, reason } : { phase: "ended", event };
+    const { headline: message } = messageOf(statusOf(facts), translator(this.#text));
+    this.#halt({ ...facts, session });
     if (!error) return this.#emit("end", { session, result: event.result });
-    const message = translator(this.#text)(error);
     this.#emit("error", { code: error, message, cause: failure.cause });
     this.#listCameras();
   }
@@ -159,7 +173,8 @@ export class LivegrainCamera extends HTMLElement {
     if (track !== undefined) this.#view.showTrack(track);
     if (track) {
       this.#deviceId = track.getSettings().deviceId;
-      this.#place.note({ on: true, deviceId: this.#deviceId });
+      this.#facts.camera = track.label;
+      this.#place.note({ on: true });
       this.#listCameras();
     }
     // What the server said of the last connection says nothing of this one.
@@ -169,7 +184,17 @@ export class LivegrainCamera extends HTMLElement {
       clearTimeout(this.#staleTimer);
       this.#staleTimer = setTimeout(() => this.#draw(), FRESH_MS + 10);
     }
+    const pending = this.state === "pending";
+    this.#facts.pendingMs = pending ? (this.#facts.pendingMs ?? performance.now()) : null;
     this.#draw();
+    if (update.event?.challenge) this.#noteChallenge(update.event.challenge);
+  }
+
+  #noteChallenge({ id, cause, status, ready, due_in_s }) {
+    if (id === this.#challenged || !["waiting", "running"].includes(status)) return;
+    this.#challenged = id;
+    this.#emit("challenge", { session: this.#facts.session, id, cause, due_in_s });
+    if (status === "waiting" && !ready && !this.hasAttribute("silent")) chime();
   }
 
   async #listCameras() {
@@ -188,7 +213,9 @@ export class LivegrainCamera extends HTMLElement {
   #draw() {
     const status = this.status;
     const startable = Boolean(this.token || this.#seat?.holds());
-    this.#view.show(status, translator(this.#text), { active: Boolean(this.#run), startable });
+    const lingering = performance.now() - (this.#facts.pendingMs ?? Infinity) >= LONG_PENDING_MS;
+    const seen = { active: Boolean(this.#run), startable, lingering, cameraFps: this.#run?.cameraFps };
+    this.#view.show(status, translator(this.#text), seen);
     const summary = JSON.stringify(status);
     if (summary === this.#announced) return;
     this.#announced = summary;

@@ -14,13 +14,16 @@ const SERVER_CODES = [
   "session_ended",
   "server_full",
   "rate_limited",
+  "opened_elsewhere",
 ];
 const PASSING = ["server_unreachable", "server_full", "rate_limited", "udp_blocked"];
 
 export class Failure extends Error {
-  constructor(code, { cause, retryAfterS = 0 } = {}) {
+  /** `reason` tells apart the cases of a code that need different words or buttons. */
+  constructor(code, { cause, reason, retryAfterS = 0 } = {}) {
     super(code, { cause });
     this.code = code;
+    this.reason = reason;
     this.retryAfterS = retryAfterS;
   }
 
@@ -40,6 +43,7 @@ export async function serverFailure(response) {
   const other = response.status >= 500 ? "server_unreachable" : "unexpected";
   return new Failure(SERVER_CODES.includes(error?.code) ? error.code : other, {
     cause: error?.message ?? `HTTP ${response.status}`,
+    reason: error?.code === "opened_elsewhere" ? "newer_token" : undefined,
     retryAfterS: Number(response.headers.get("Retry-After")) || 0,
   });
 }

@@ -7,6 +7,9 @@ import { Failure } from "./errors.js";
 import { Sender } from "./sender.js";
 import { backOff, until } from "./waiting.js";
 
+// Once a token is spent, these mean that the server has forgotten the session or changed its key.
+const FORGOTTEN = ["invalid_token", "session_ended"];
+
 export class Run {
   #abort = new AbortController();
   #signal = this.#abort.signal;
@@ -15,6 +18,7 @@ export class Run {
   #sender;
   #sent = false;
   #connection;
+  #label = "";
 
   /** `report` gets partial updates: phase, session, track, event. None comes after the end. */
   constructor(report) {
@@ -22,17 +26,19 @@ export class Run {
   }
 
   /** Resolves when the session ends or the run is stopped, and rejects with a Failure. */
-  async play(seat, token, deviceId) {
+  async play(seat, token, cameraNames) {
     try {
       requireSupport();
-      const { api, session } = await seat.take(token);
+      const { api, session, key } = await seat.take(token);
+      this.#api = api;
       const config = await api.config();
       this.#signal.throwIfAborted();
-      this.#api = api;
       this.#report({ session });
-      await Promise.race([this.#listen(), this.#film(config, deviceId), this.#yieldTo(session)]);
+      const tasks = [this.#listen(), this.#film(config, cameraNames), this.#yieldTo(session, key)];
+      await Promise.race(tasks);
     } catch (error) {
       if (this.#signal.aborted) return;
+      if (this.#api && FORGOTTEN.includes(error.code)) error.reason = "session_lost";
       throw error instanceof Failure ? error : new Failure("unexpected", { cause: error });
     } finally {
       this.#abort.abort();
@@ -44,6 +50,21 @@ export class Run {
     const tell = this.#sent && !this.#signal.aborted;
     this.#abort.abort();
     if (tell) await this.#api.leave(this.#connection);
+  }
+
+  get cameraFps() {
+    return this.#sender?.cameraFps;
+  }
+
+  /** If this fails, the server goes on waiting, and so the Ready button stays. */
+  async ready() {
+    await this.#describe();
+    await this.#api?.ready(this.#signal).catch(() => {});
+  }
+
+  /** The session works without it, so a failure is dropped. */
+  #describe() {
+    return this.#api?.describe(this.#label, this.#signal).catch(() => {});
   }
 
   /** The picture changed size. A refusal leaves the former limits in place. */
@@ -64,13 +85,15 @@ export class Run {
     }
   }
 
-  async #film(config, deviceId) {
+  async #film(config, cameraNames) {
     for (;;) {
-      const track = await openCamera(config.video, deviceId);
+      const track = await openCamera(config.video, cameraNames);
       const filming = new AbortController();
       const signal = AbortSignal.any([this.#signal, filming.signal]);
       if (signal.aborted) return track.stop();
       signal.addEventListener("abort", () => track.stop());
+      this.#label = track.label;
+      this.#describe();
       this.#report({ track, phase: this.#sent ? "reconnecting" : "connecting" });
       const gone = until(() => track.readyState === "ended", [[track, "ended"]], signal);
       await Promise.race([gone, this.#send(track, config, signal)]);
@@ -110,12 +133,15 @@ export class Run {
   }
 
   /** A duplicated tab has the same key. The older one gives way, or each would oust the other. */
-  #yieldTo(session) {
+  #yieldTo(session, key) {
     const tabs = new BroadcastChannel(`livegrain ${session}`);
     this.#signal.addEventListener("abort", () => tabs.close());
-    tabs.postMessage("mine");
+    tabs.postMessage(key);
     return new Promise((_, reject) => {
-      tabs.onmessage = () => reject(new Failure("opened_elsewhere"));
+      tabs.onmessage = ({ data }) => {
+        const reason = data === key ? undefined : "newer_token";
+        reject(new Failure("opened_elsewhere", { reason }));
+      };
     });
   }
 }

@@ -1,21 +1,18 @@
 // This tab's place in a session. A token works once, so its resume key outlives a reload here.
 import { Api } from "./api.js";
 import { Failure } from "./errors.js";
+import { load, save } from "./storage.js";
 
 export class Seat {
   #server;
   #name;
-  #saved = null;
+  #saved;
   #joining = null;
 
   constructor(server, elementId) {
     this.#server = server;
     this.#name = `livegrain ${server} ${elementId}`;
-    try {
-      this.#saved = JSON.parse(sessionStorage.getItem(this.#name));
-    } catch {
-      // Storage is switched off. Everything works but resuming after a reload.
-    }
+    this.#saved = load("sessionStorage", this.#name);
   }
 
   /** Whether `token`, or no token, means the session that this tab has already joined. */
@@ -28,15 +25,12 @@ export class Seat {
     return this.holds(token) && this.#saved.on;
   }
 
-  get deviceId() {
-    return this.#saved?.deviceId;
-  }
-
   async take(token) {
     // A join that a restart overtook has still spent the token: wait for its key.
     await this.#joining?.catch(() => {});
     if (!this.holds(token)) await (this.#joining = this.#join(token));
-    return { session: this.#saved.session, api: new Api(this.#server, this.#saved.key) };
+    const { session, key } = this.#saved;
+    return { session, key, api: new Api(this.#server, key) };
   }
 
   note(changes) {
@@ -46,15 +40,11 @@ export class Seat {
   async #join(token) {
     if (!token) throw new Failure("invalid_token");
     const { session, resume_key: key } = await new Api(this.#server).join(token);
-    this.#save({ token, session, key, deviceId: this.deviceId });
+    this.#save({ token, session, key });
   }
 
   #save(saved) {
     this.#saved = saved;
-    try {
-      sessionStorage.setItem(this.#name, JSON.stringify(saved));
-    } catch {
-      // As above.
-    }
+    save("sessionStorage", this.#name, saved);
   }
 }

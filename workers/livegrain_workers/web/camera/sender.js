@@ -11,6 +11,8 @@ const POLL_MS = 70; // Chromium repeats statistics that are under 50 ms old
 export class Sender {
   /** The server's name for this connection, once it has answered. */
   connection;
+  /** What the camera itself delivers, before the encoder thins it. */
+  cameraFps;
   #peer;
   #rtp;
   #video;
@@ -60,14 +62,16 @@ export class Sender {
     const silence = new Silence(() => api.probe(this.connection, signal));
     do {
       while (!(await this.#untilState(["disconnected", "failed", "closed"], signal, POLL_MS))) {
-        const fatal = silence.isFatal(await this.#bytesReceived());
+        const fatal = silence.isFatal(await this.#measure());
         if (fatal && !this.#rtp.track.muted) return silence.advice;
       }
     } while (await this.#untilState(["connected"], signal, RECOVERY_MS));
   }
 
-  async #bytesReceived() {
+  /** Notes the camera's rate, and returns the count of bytes received. */
+  async #measure() {
     const stats = [...(await this.#peer.getStats()).values()];
+    this.cameraFps = stats.find((entry) => entry.type === "media-source")?.framesPerSecond;
     const pairs = stats.filter((entry) => entry.type === "candidate-pair");
     return pairs.reduce((sum, pair) => sum + (pair.bytesReceived ?? 0), 0);
   }

@@ -21,20 +21,27 @@ function stateOf({ phase, event, heard }) {
 }
 
 export function statusOf(facts) {
-  const { phase, session = null, error = null, event, heard } = facts;
+  const { phase, session = null, error = null, reason, camera = null, event, heard } = facts;
   const state = stateOf(facts);
   const current = phase === "running" && heard && state === event.state ? event : null;
+  const { prompt: _, ...challenge } = event?.challenge ?? {};
   return {
     phase,
     session,
     mode: event?.mode ?? null,
+    assurance: event?.assurance ?? null,
     state,
     authenticated: current?.authenticated === true,
+    reasons: reason ? [reason] : ((phase === "ended" ? event : current)?.reasons ?? []),
     hint: current?.hint ?? null,
+    needs: current?.needs ?? null,
     progress: current?.progress ?? 0,
     result: event?.result ?? null,
-    challenge: event?.challenge?.status ?? null,
+    // As in the backend's reads, `running` includes the wait for the person to be ready.
+    challenge: challenge.status === "waiting" ? "running" : (challenge.status ?? null),
+    challenge_details: event?.challenge ? challenge : null,
     prompt: current?.challenge?.prompt ?? null,
+    camera,
     votes: event?.votes ?? [],
     error,
   };

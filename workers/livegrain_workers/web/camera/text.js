@@ -1,4 +1,4 @@
-// Every word that the component shows or speaks, and which of them a status calls for.
+// Every word that the component shows or speaks. message.js chooses among them.
 
 export const ENGLISH = Object.freeze({
   label: "Camera check",
@@ -9,6 +9,7 @@ export const ENGLISH = Object.freeze({
   start: "Start camera",
   stop: "Stop camera",
   retry: "Try again",
+  ready: "Ready",
 
   idle: "The camera is off.",
   starting: "Starting the camera. Allow it if your browser asks.",
@@ -16,13 +17,26 @@ export const ENGLISH = Object.freeze({
   reconnecting: "The connection was lost. Reconnecting…",
 
   pending: "Look at the camera for a moment.",
+  pending_advice: "This is taking a while. Light your face evenly, and turn off camera effects.",
   authenticated: "You are verified.",
   live: "We can see you, and still need to confirm that it is you.",
-  spoof: "We could not confirm that a live person is present.",
+  confirm_advice: "Ask whoever runs this check to confirm you.",
+  match: "Look straight at the camera, so that we can recognise you.",
+  spoof: "The camera seems to show a photo or a screen.",
+  spoof_advice: "Face the camera yourself, in even light and with camera effects off.",
   different_person: "This face does not match the one expected.",
+  different_person_advice:
+    "Look straight at the camera, with nothing over your face. If this stays, ask whoever runs this check.",
   poor_quality: "The picture is not clear enough.",
   stale: "Waiting for the connection to catch up…",
   ended: "The session has ended.",
+
+  break_reconnected: "The page was reloaded, or the camera connected again.",
+  break_video_gap: "The video stopped for a moment.",
+  break_picture_cut: "The picture changed suddenly.",
+  break_face_lost: "Your face was out of view.",
+  break_face_jumped: "Your face moved too suddenly to follow.",
+  break_face_crossed: "Another face passed in front of yours.",
 
   no_face: "Move your face into the oval.",
   multiple_faces: "Make sure that only you are in the picture.",
@@ -32,20 +46,50 @@ export const ENGLISH = Object.freeze({
   too_far: "Move closer to the camera.",
   too_near: "Move back a little.",
   turned_away: "Look straight at the camera.",
-  covered: "Make sure that nothing covers your face.",
+  covered: "Uncover the lens and your face, and make sure that there is light.",
+  slow_camera: "The camera is sending very few pictures. Add light, or choose another camera.",
+  slow_connection: "The connection is too slow for video. Stop any uploads, or try another network.",
   frozen: "The picture has frozen. Check your camera.",
   looping: "The picture is repeating itself. Choose your real camera.",
 
+  spot_check: "Quick check: please make three short moves.",
+  press_ready: "Look at the camera, and press Ready.",
+  countdown: "{seconds} s left",
+  turn_centre: "Look straight ahead, and hold still.",
+  watch: "Three quick moves come next.",
   turn_left: "Turn your head to your left.",
   turn_right: "Turn your head to your right.",
-  turn_centre: "Look straight ahead, and hold still.",
+  move_up: "Lift your chin.",
+  move_nearer: "Lean in closer.",
+  move_mouth: "Open your mouth.",
+  come_back: "Back to the middle first.",
   step: "Step {step} of {steps}",
-  challenge_passed: "Head turns confirmed.",
-  challenge_failed: "The head turns were not confirmed.",
+  challenge_passed: "Your moves were confirmed.",
+  challenge_failed: "The moves were not confirmed. Press Ready to try again.",
+  tries_left: "Tries left: {count}.",
+  out_of_tries: "No tries are left.",
+  out_of_tries_advice: "Ask whoever runs this check for more tries, or for another way through.",
+
+  failed_too_slow: "That was too slow. Start each move as soon as it is shown.",
+  failed_too_early: "You moved too soon. Hold still until the first move is shown.",
+  failed_wrong_move: "That was a different move from the one shown.",
+  failed_connection: "The connection was interrupted.",
+  failed_missed: "The time to answer ran out.",
+  failed_break: "We lost sight of your face. Move smoothly, and stay in the picture.",
+  failed_spoof: "The camera seemed to show a photo or a screen.",
+  failed_face_mismatch: "The face did not match the one expected.",
+  failed_unseen: "We could not see your moves.",
 
   result_live: "The check is complete. Thank you.",
-  result_spoof: "We could not confirm that a live person is present.",
+  result_spoof: "The camera seemed to show a photo or a screen.",
   result_inconclusive: "We could not finish the check.",
+  ended_expired: "The time ran out.",
+  ended_challenge_failed: "The moves were not confirmed, and no tries are left.",
+  ended_too_much_doubt: "The picture left us unsure. Next time, use even light and no camera effects.",
+  ended_challenge_required: "The moves had not been confirmed.",
+  ended_collecting_evidence: "We were still unsure. Next time, use even light and no camera effects.",
+  ended_no_fresh_evidence: "The video was not getting through.",
+  last_hint: "The last advice was: {hint}",
 
   permission_denied: "The camera is blocked. Allow it in this site's settings, then try again.",
   no_camera: "No camera was found. Connect one, then try again.",
@@ -60,7 +104,8 @@ export const ENGLISH = Object.freeze({
   invalid_token: "This check has expired or was already used. Start a new one.",
   origin_not_allowed: "This check belongs to another site.",
   session_ended: "The session has ended.",
-  opened_elsewhere: "The check is now open in another tab.",
+  session_lost: "The service no longer has this session, and may have restarted. Start a new one.",
+  opened_elsewhere: "The check is now open in another tab or window.",
   unexpected: "Something went wrong. Try again.",
 });
 
@@ -70,21 +115,4 @@ export function translator(overrides) {
     const text = overrides[key] ?? ENGLISH[key] ?? "";
     return text.replace(/\{(\w+)\}/g, (whole, name) => values[name] ?? whole);
   };
-}
-
-/** The key of the one line that the person most needs. */
-export function headlineKey({ phase, state, authenticated, hint, result, prompt, error }) {
-  if (error) return error;
-  if (phase === "ended" && result) return `result_${result}`;
-  if (phase !== "running") return phase;
-  if (prompt) return `turn_${prompt.action}`;
-  if (authenticated) return "authenticated";
-  return hint in ENGLISH ? hint : state;
-}
-
-export function toneOf({ state, authenticated, hint, result, prompt, error }) {
-  if (prompt) return "neutral";
-  if (error || result === "spoof" || ["spoof", "different_person"].includes(state)) return "bad";
-  if (authenticated || result === "live") return "good";
-  return hint || result || ["stale", "live"].includes(state) ? "warning" : "neutral";
 }

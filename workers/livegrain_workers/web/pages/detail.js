@@ -1,13 +1,12 @@
 // The console's view of one session: its facts, votes and timeline.
 import { html, setText, svg } from "../dom.js";
 import { plotVotes } from "./plot.js";
-import { spoken, toneOf } from "./states.js";
+import { listed, NONE, spoken, toneOf } from "./states.js";
 import { chip, showContent, showRows } from "./table.js";
 import { count, duration, percent, timeOfDay, yesOrNo } from "./units.js";
 
 const VOTE_SLOTS = 120;
 const SPAN_ROWS = 200;
-const NONE = "–";
 
 const byId = (id) => document.getElementById(id);
 
@@ -29,8 +28,26 @@ export async function refreshDetail(get, id) {
   showTimeline(timeline, session.created_at);
 }
 
-function listed(codes) {
-  return codes.filter(Boolean).map(spoken).join(", ") || NONE;
+function policyOf({ policy, assurance }) {
+  const { preset, away_s, other_faces, spot_check_s, strictness } = policy;
+  const checked = spot_check_s && assurance === "challenged";
+  const spotChecks = checked ? `about every ${duration(spot_check_s)}` : "never";
+  return {
+    Policy: preset,
+    "May be away for": duration(away_s),
+    "Other faces": other_faces,
+    "Random spot checks": spotChecks,
+    Strictness: strictness,
+  };
+}
+
+function challengeOf({ cause, status, reason, tries_left, due_at }) {
+  const due = due_at ? `, due by ${timeOfDay(due_at)}` : "";
+  return `${listed([status, reason])} (${cause})${due}; tries left: ${tries_left}`;
+}
+
+function cameraOf({ label, virtual }) {
+  return virtual ? `${label} (virtual)` : label;
 }
 
 function showFacts(session) {
@@ -42,7 +59,12 @@ function showFacts(session) {
     Mode: session.mode,
     Result: session.result ?? NONE,
     Breaks: count(session.breaks),
-    Challenge: listed([session.challenge?.status, session.challenge?.reason]),
+    Flags: listed(session.flags),
+    Assurance: session.assurance,
+    Challenge: session.challenge ? challengeOf(session.challenge) : NONE,
+    Match: spoken(session.match),
+    Camera: session.camera ? cameraOf(session.camera) : NONE,
+    ...policyOf(session),
     Model: session.model,
     Created: new Date(session.created_at * 1000).toLocaleString(),
     Expires: new Date(session.expires_at * 1000).toLocaleString(),

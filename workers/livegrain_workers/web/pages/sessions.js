@@ -1,6 +1,6 @@
 // The console's list of open sessions.
 import { html, setText } from "../dom.js";
-import { spoken, STATES } from "./states.js";
+import { listed, spoken, STATES } from "./states.js";
 import { chip, showRows } from "./table.js";
 import { count, timeOfDay, yesOrNo } from "./units.js";
 
@@ -69,7 +69,7 @@ export async function refreshSessions(get, chosenId) {
   byId("older").disabled = offset + PAGE_ROWS >= found;
 }
 
-function cells({ id, reference, mode, state, authenticated, created_at }) {
+function cells({ id, reference, mode, state, authenticated, flags, created_at }) {
   const link = html("a", { href: `#${id}`, class: reference ? "" : "code" }, reference || id);
-  return [link, chip(state), yesOrNo(authenticated), mode, timeOfDay(created_at)];
+  return [link, chip(state), yesOrNo(authenticated), listed(flags), mode, timeOfDay(created_at)];
 }

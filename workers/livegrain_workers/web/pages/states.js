@@ -16,6 +16,12 @@ export function toneOf(state) {
   return STATES[state]?.tone ?? "neutral";
 }
 
+export const NONE = "–";
+
+export function listed(codes) {
+  return codes.filter(Boolean).map(spoken).join(", ") || NONE;
+}
+
 /** "too_dark" as "too dark". */
 export function spoken(code) {
   return code.replaceAll("_", " ");
