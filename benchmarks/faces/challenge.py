@@ -1,145 +1,205 @@
-"""The challenge against real turns played in the order asked, recordings, and tilted stills."""
+"""The challenge against real movements played to its prompts, recordings, and warped stills."""
 
 import itertools
 import random
+import statistics
 from collections import Counter
 from functools import cache
 
 import numpy as np
+from joblib import Memory
 
 from benchmarks.faces.corpus import STEP_S, arguments, frames_of, name, one_per_person, report
-from livegrain.messages import Wants
+from benchmarks.faces.movements import PEAK_FRAMES, WHOLE, measures_of, movements_in
+from livegrain.messages import Pose, Wants
 from livegrain.session import challenge
-from testbed.effects import shifted, tilted, wandering
-from testbed.footage import at, back_and_forth, clip, period_s
-from testbed.watching import detector, face_box, observer, watch
+from livegrain.session.moves import TURNS
+from testbed.effects import shifted, wandering
+from testbed.footage import at
+from testbed.warps import held
+from testbed.watching import face_box, observer, watch
 
 POSES = Wants(poses=True)
-REACTION_S = 0.5
-# Turns are picked out by the detector's six points, which the verifier does not use.
-TURNED, FRONTAL = 0.3, 0.08
-SHORTEST_TURN_S = 0.25
+# The limits in `session.moves` were chosen on these sites' movements, and on no others.
+TUNING_SITES = {"s01", "s03", "s09", "s12", "s13", "s29", "s31", "s32"}
+DRAWS = list(itertools.product(challenge.SEQUENCES, range(challenge.MOMENTS)))
 
 
-def perform(positions, targets, seed, pace=1.0):
-    """Runs one challenge, walking `pace` of the `positions` a frame to each prompt's target."""
-    running, watching = challenge.draw(random.Random(seed), 0.0), observer()
-    sway = wandering(seed)
-    here = goal = targets["centre"]
-    asked, asked_s, now_s = None, 0.0, 0.0
-    while prompt := running.prompt(now_s := now_s + STEP_S):
-        if prompt.step != asked:
-            asked, asked_s = prompt.step, now_s
-        if now_s - asked_s >= REACTION_S:
-            goal = targets[prompt.action]
-        here += np.clip(goal - here, -pace, pace)
-        # A held frame would be a frozen picture, which no real head is.
-        frame = shifted(positions(round(here)), *next(sway))
-        poses = watch([at(frame, now_s)], POSES, watching).poses
-        running = challenge.advance(running, poses, now_s)
-    return running
+class Person:
+    """Plays a real movement for each prompt, on top of real footage of someone holding still.
+
+    It sees each prompt a frame late, and reacts after 0.3 to 1.5 s.
+    It comes back from a move by playing it backwards. With `in_turn` that is finished before the
+    next move begins; otherwise the two overlap, unless both are turns.
+    """
+
+    def __init__(self, own, rng, in_turn):
+        self._own, self._rng, self._in_turn = own, rng, in_turn
+        hold = own["hold"].changes
+        self._hold = itertools.cycle([*hold, *hold[-2:0:-1]])
+        self._rest = np.zeros(4)
+        self._step = self._wait = 0
+        self._asked = self._making = None
+        self._out, self._back = [], []
+
+    def changes(self, prompt):
+        if prompt.step != self._step:
+            self._step, self._asked = prompt.step, self._own[prompt.action]
+            self._wait = round(self._rng.uniform(0.3, 1.5) / STEP_S)
+        if not self._making and not self._out:
+            held = next(self._hold)
+            self._rest = self._rest if np.isnan(held[0]) else held
+        if self._step and self._wait == 0:
+            last, self._making = self._making, self._asked
+            self._back, self._out = self._out[: len(last.changes) - PEAK_FRAMES] if last else [], []
+            self._back_first = self._in_turn or (
+                last and {last.move, self._making.move} == {*TURNS}
+            )
+        self._wait -= 1
+        returning = self._back.pop() if self._back else 0
+        if not self._making or (self._back and self._back_first):
+            return self._rest + returning
+        path = self._making.changes
+        self._out.append(path[min(len(self._out), len(path) - 1)])
+        return self._rest + returning + self._out[-1]
 
 
-def turns_in(frames) -> np.ndarray:
-    found = [detector().detect(frame) for frame in frames]
-    return np.array([faces[0].turn if faces else np.nan for faces in found])
+def perform(attempt, own, rng, in_turn=False):
+    """One try: its outcome, when the first move was asked for, when it ended, and its poses."""
+    person, first_s, poses = Person(own, rng, in_turn), None, []
+    now_s = 0.0
+    while not attempt.outcome:
+        now_s += STEP_S
+        prompt = attempt.prompt(now_s)
+        first_s = first_s or (attempt.prompted_s if prompt.step else None)
+        if own[prompt.action].broke:
+            return "break", first_s, now_s, poses
+        yaw, pitch, size, mouth = person.changes(prompt).tolist()
+        seen = [] if np.isnan(yaw) else [Pose(now_s, yaw, pitch, float(np.exp(size)), mouth)]
+        poses += seen
+        attempt = challenge.advance(attempt, seen, now_s)
+    return attempt.outcome, first_s, now_s, poses
 
 
-def sweep(turns, fps):
-    """The frames at the ends and middle of the quickest turn from one side to the other."""
-    lefts, rights = np.flatnonzero(turns > TURNED), np.flatnonzero(turns < -TURNED)
-    if not (len(lefts) and len(rights)):
-        return None
-    left, right = min(itertools.product(lefts, rights), key=lambda ends: abs(ends[0] - ends[1]))
-    low, high = sorted((left, right))
-    onward = np.sign(left - right) * round(fps / 7.5)
-    left, right = np.clip((left + onward, right - onward), 0, len(turns) - 1)
-    return {"left": left, "right": right, "centre": low + np.nanargmin(abs(turns[low:high]))}
+def someone(library, rng):
+    """One person makes each move in their own way on every try, so their failures repeat."""
+    return {move: rng.choice(found) for move, found in library.items()}
 
 
-def single_turns(frames, turns):
-    """For each turn, its time and whether the poses show it for as long as the verifier asks."""
-    by_time = {pose.at_s: pose.yaw for pose in watch(frames, POSES).poses}
-    yaws = np.array([by_time.get(frame.time_s, np.nan) for frame in frames])
-    rest = yaws[(abs(turns) < FRONTAL) & ~np.isnan(yaws)]
-    sides = (turns > TURNED).astype(int) - (turns < -TURNED)
-    for side, group in itertools.groupby(range(len(frames)), sides.__getitem__):
-        if side and len(rest) and len(run := list(group)) * STEP_S >= SHORTEST_TURN_S:
-            shown = side * (yaws[run] - np.median(rest)) >= challenge.TURN_DEG
-            yield frames[run[0]].time_s, (shown[1:] & shown[:-1]).any()
+def honest(label, movements, people):
+    library = {move: [m for m in movements if m.move == move] for move in (*WHOLE, "hold")}
+    print(
+        f"{label}:",
+        {m: f"{len(v)} at {len({e.site for e in v})} sites" for m, v in library.items()},
+    )
+    for in_turn in (False, True):
+        rng, first, within_three, times_s, reasons = random.Random(0), {}, {}, [], Counter()
+        for person in range(people):
+            own = someone(library, rng)
+            tries = [perform(challenge.draw(rng, 0.0), own, rng, in_turn) for _ in range(3)]
+            first[person] = tries[0][0] == "passed"
+            within_three[person] = any(outcome == "passed" for outcome, *_ in tries)
+            reasons[tries[0][0]] += 1
+            times_s += [(end_s - first_s, end_s) for _, first_s, end_s, _ in tries[: first[person]]]
+        print("  coming back", "before" if in_turn else "during", "the next move:", dict(reasons))
+        report("    passed at the first try", first)
+        report("    passed within three", within_three)
+        moving_s, whole_s = map(statistics.median, zip(*times_s, strict=True))
+        print(f"    median {moving_s:.2f} s from the first move's prompt, {whole_s:.2f} s in all")
+    return library
 
 
-def real_turns(clips, tries):
-    passed, reasons, single, people = {}, Counter(), {}, set()
+def draws_passed(poses, start_s=0.0) -> int:
+    passed = 0
+    for moves, moment in DRAWS:
+        attempt = challenge.Attempt(moves, moment, 0.0, start_s)
+        for pose in poses:
+            if pose.at_s > start_s and not attempt.outcome:
+                attempt = challenge.advance(attempt, [pose], pose.at_s)
+        passed += attempt.outcome == "passed"
+    return passed
+
+
+def recordings(clips, library):
+    counts = []
     for each in clips:
-        frames = frames_of(each)
-        if not np.any(abs(turns_in(frames[::4])) > TURNED):
-            continue
-        for at_s, read in single_turns(frames, turns_in(frames)):
-            single[f"{name(each)}@{at_s:.1f}"] = read
-        # A person can stop between two of the frames that are sent, so the player has them all.
-        filmed = clip(each.path)
-        fps = 1 / period_s(filmed)
-        if targets := sweep(turns_in(filmed), fps):
-            people.add(name(each))
-            for seed in range(tries):
-                ended = perform(filmed.__getitem__, targets, len(passed), fps * STEP_S)
-                passed[f"{name(each)}#{seed}"] = ended.status == "passed"
-                reasons[ended.reason] += 1
-    report("single real turns read on the right side", single, False)
-    report(f"challenges passed with real turns from {len(people)} clips", passed, False)
-    print("reasons:", dict(reasons))
+        poses = watch(frames_of(each), POSES).poses
+        counts += [draws_passed(poses, start_s) for start_s in range(0, int(poses[-1].at_s) - 8, 2)]
+    print(f"long recordings: {sum(counts)} passes in {len(counts)} starts x {len(DRAWS)} draws")
+    rng = random.Random(1)
+    made = (perform(challenge.draw(rng, 0.0), someone(library, rng), rng) for _ in range(100))
+    best = max(draws_passed(poses) for outcome, *_, poses in made if outcome == "passed")
+    print(
+        f"a recording of a pass, started at the best moment: at most {best} of {len(DRAWS)} draws"
+    )
 
 
-def recordings(clips, draws):
-    passes = {}
-    for each in clips:
-        poses = watch(back_and_forth(frames_of(each), 25), POSES).poses
-        passes[name(each)] = 0
-        for seed in range(draws):
-            running = challenge.draw(random.Random(seed), 0.0)
-            for pose in poses:
-                running = challenge.advance(running, [pose], pose.at_s)
-                if running.status != "running":
-                    break
-            passes[name(each)] += running.status == "passed"
-    print(f"recordings: {sum(passes.values())} passes in {len(passes)} x {draws} challenges")
+WARPS = {
+    "tilted": {},
+    "sheared": {"shear": 0.4},
+    "sheared back": {"shear": -0.4},
+    "slid": {"slide": 0.8},
+    "bent": {"bend": 1.0},
+    "bent hard": {"bend": 1.8},
+}
+
+
+def steered_still(frame, warp, moves):
+    """How many of `moves` a still makes, moved as far as a hand could to follow each prompt."""
+    box, bend = face_box(frame), warp.get("bend", 0.0)
+
+    @cache
+    def picture(move, tenths):
+        share, side = tenths / 10, {"left": 1, "right": -1}.get(move, 0)
+        along = {key: side * share * value for key, value in warp.items() if key != "bend"}
+        tilt = {
+            "pitch_deg": 50 * share * (move == "up"),
+            "zoom": 1 + 0.4 * share * (move == "nearer"),
+        }
+        return held(frame, box, 55 * side * share, bend=bend, **along, **tilt)
+
+    attempt, watching, sway = challenge.Attempt(moves, 0, 0.0, 0.0), observer(), wandering()
+    move, tenths, now_s = "hold", 0, 0.0
+    while not attempt.outcome:
+        now_s += STEP_S
+        asked = attempt.prompt(now_s).action
+        tenths = min(tenths + (asked != "hold"), 10) if asked == move else max(tenths - 2, 0)
+        move = move if tenths else asked
+        shown = at(shifted(picture(move, tenths), *next(sway)), now_s)
+        attempt = challenge.advance(attempt, watch([shown], POSES, watching).poses, now_s)
+    return attempt.done + (attempt.outcome == "passed")
 
 
 def stills(clips):
-    passed, spans = {}, {}
-    for seed, each in enumerate(clips):
-        frame = frames_of(each, 0.1)[0]
-        box = face_box(frame)
-        for kind, shear in (("tilted", 0.0), ("sheared", 0.04), ("sheared back", -0.04)):
-
-            @cache
-            def position(step, frame=frame, box=box, shear=shear):
-                return tilted(frame, box, 6 * (step - 10), shear * (step - 10))
-
-            case = f"{name(each)}:{kind}"
-            steps = [*range(10, 20), *range(20, 0, -1)]
-            swept = watch((at(position(s), n * STEP_S) for n, s in enumerate(steps)), POSES).poses
-            spans[case] = max((abs(pose.yaw - swept[0].yaw) for pose in swept), default=0)
-            # One that never reads as a turn cannot pass a single step.
-            targets = {"left": 19, "centre": 10, "right": 1}
-            passed[case] = spans[case] > challenge.CENTRE_DEG and (
-                perform(position, targets, seed).status == "passed"
+    """Each still gets the easiest draws: one turn, and two moves that need no depth."""
+    for kind, warp in WARPS.items():
+        made = {
+            f"{name(each)}:{turn}": steered_still(
+                frames_of(each, 0.1)[0], warp, (turn, "nearer", "up")
             )
-    report("challenges passed by a warped still", passed, True)
-    one_side = {case: span >= challenge.TURN_DEG for case, span in spans.items()}
-    report("sweeps to 60 degrees each way that read as a turn", one_side, True)
-    print(f"yaw read: median {np.median([*spans.values()]):.1f}, most {max(spans.values()):.1f}")
+            for each, turn in zip(clips, itertools.cycle(TURNS))
+        }
+        report(f"{kind} stills that made the turn", made, True)
+        report(
+            f"{kind} stills that passed", {k: n == challenge.STEPS for k, n in made.items()}, True
+        )
 
 
 def main() -> None:
-    args = arguments(__doc__, tries=3, draws=300, parts="turns,stills,recordings")
-    if "turns" in args.parts:
-        real_turns(args.live + args.long, args.tries)
+    args = arguments(__doc__, people=2000, parts="honest,recordings,stills", cache="")
+    long = args.long + args.more_long
+    # A site's short clips are cut from its long recordings, where it has any.
+    short = [c for c in args.live + args.more if c.site not in {"s33", "s53", "s54"}]
+    if "honest" in args.parts:
+        cached = Memory(args.cache or None, verbose=0).cache
+        found = [m for c in long + short for m in cached(movements_in)(c, cached(measures_of)(c))]
+        library = honest("tuning sites", [m for m in found if m.site in TUNING_SITES], args.people)
+        if "tuning" not in args.parts:
+            honest("other sites", [m for m in found if m.site not in TUNING_SITES], args.people)
+        if "recordings" in args.parts:
+            recordings(long, library)
     if "stills" in args.parts:
-        stills(one_per_person(args.live))
-    if "recordings" in args.parts:
-        recordings(args.long, args.draws)
+        stills(one_per_person(args.live + args.more))
 
 
 if __name__ == "__main__":

@@ -11,7 +11,10 @@ STEP_S = 1 / SERVING_FPS
 
 
 def arguments(description: str, **defaults: object) -> argparse.Namespace:
-    """The corpus as `.short`, `.live` and `.long` clips, and an option for each of `defaults`."""
+    """The corpus as `.short`, `.live`, `.long`, `.more` and `.more_long` clips.
+
+    Each of `defaults` becomes an option.
+    """
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("corpus", type=Path)
     for name, default in defaults.items():
@@ -20,6 +23,8 @@ def arguments(description: str, **defaults: object) -> argparse.Namespace:
     args.short = load_clips([args.corpus / "manifest.csv"])
     args.live = [each for each in args.short if each.is_live]
     args.long = load_clips([args.corpus / "long" / "manifest.csv"])
+    args.more = load_clips([args.corpus / "more" / "manifest.csv"])
+    args.more_long = load_clips([args.corpus / "more" / "long.csv"])
     return args
 
 

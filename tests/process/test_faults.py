@@ -226,11 +226,11 @@ BROKEN = """
 import sys
 from livegrain.session import verdict
 from livegrain_workers import cli
-from livegrain_workers import lbp
+from livegrain.features import frame
 
 verdict.MAX_AGE_S += 1
-kept, real = {}, lbp.burst_features
-lbp.burst_features = lambda crops, spec: kept.setdefault(len(crops), real(crops, spec))
+kept, real = {}, frame.burst_features
+frame.burst_features = lambda crops, spec: kept.setdefault(len(crops), real(crops, spec))
 sys.exit(cli.main(sys.argv[sys.argv.index("worker") :]))
 """
 

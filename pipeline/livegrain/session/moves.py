@@ -16,12 +16,13 @@ from livegrain.messages import Pose, Stored
 Move = Literal["left", "right", "up", "nearer", "mouth"]  # the person's own left and right
 TURNS: tuple[Move, ...] = ("left", "right")
 
-TURN_DEG = 16.0
-UP_DEG = 15.0
-NEARER = 1.18  # times the face's size at rest
-MOUTH = 0.17
+TURN_DEG = 14.0
+UP_DEG = 13.0
+NEARER = 1.15  # times the face's size at rest
+MOUTH = 0.15
 # As shares of a whole move: where it has begun, and where the head has come back from it.
-_BEGUN, _RETURNED = 0.45, 0.7
+_BEGUN, _RETURNED = 0.45, 0.9
+_STILL_NEARING = 0.1
 
 
 class Made(NamedTuple):
@@ -33,9 +34,8 @@ class MoveReader(Stored, frozen=True):
     rest: Pose
     latest: Pose
     last: Move | None = None  # the move that was made last
-    peak: float = 0.0  # how far it has gone
+    nearest: Pose | None = None  # once the person has come nearer
     spent: frozenset[Move] = frozenset()  # they count again only once the head has come back
-    leading: Move | None = None  # whole in the latest pose; one pose alone may be a misreading
     unbegun_s: dict[Move, float] = msgspec.field(default_factory=dict)  # for those under way
 
     @staticmethod
@@ -46,13 +46,19 @@ class MoveReader(Stored, frozen=True):
 
     def extents(self, pose: Pose) -> dict[Move, float]:
         """How far each move has gone, where 1 is the whole of it."""
-        turn = (pose.yaw - self.rest.yaw) / TURN_DEG
+        rest, nearer = self.rest, self._nearer(pose)
+        yaw, pitch = pose.yaw - rest.yaw, pose.pitch - rest.pitch
+        if self.nearest:
+            # Leaning in changes the angle at which the camera sees the head.
+            share = min(max(nearer / self._nearer(self.nearest), 0.0), 1.0)
+            yaw -= share * (self.nearest.yaw - rest.yaw)
+            pitch -= share * (self.nearest.pitch - rest.pitch)
         return {
-            "left": turn,
-            "right": -turn,
-            "up": (pose.pitch - self.rest.pitch) / UP_DEG,
-            "nearer": math.log(pose.size / self.rest.size, NEARER),
-            "mouth": (pose.mouth - self.rest.mouth) / MOUTH,
+            "left": yaw / TURN_DEG,
+            "right": -yaw / TURN_DEG,
+            "up": pitch / UP_DEG,
+            "nearer": nearer,
+            "mouth": (pose.mouth - rest.mouth) / MOUTH,
         }
 
     def progress(self, move: Move) -> float:
@@ -66,18 +72,20 @@ class MoveReader(Stored, frozen=True):
             if extent >= _BEGUN
         }
         spent = frozenset(move for move in self.spent if extents[move] >= _RETURNED)
-        reader = replace(self, latest=pose, unbegun_s=unbegun_s, spent=spent, leading=None)
-        if self.last in spent:
-            # A turned or lifted head disturbs every other measure, as does one that still nears.
-            if self.last == "nearer" and extents["nearer"] > self.peak + 0.1:
-                rest = replace(pose, size=self.rest.size, mouth=self.rest.mouth)
-                return replace(reader, rest=rest, peak=extents["nearer"]), None
-            if self.last in (*TURNS, "up"):
-                return reader, None
-        leading = max(extents.keys() - spent, key=extents.__getitem__)
-        if extents[leading] < 1:
+        reader = replace(self, latest=pose, unbegun_s=unbegun_s, spent=spent)
+        if self.last == "nearer" and self.nearest:
+            if extents["nearer"] > self._nearer(self.nearest) + _STILL_NEARING:
+                return replace(reader, nearest=pose), None
+        elif self.last in spent and self.last != "mouth":
+            return reader, None  # a turned or lifted head disturbs every other measure
+        # No move is asked for twice in a row, so one that wavers is still one move.
+        leading = max(extents.keys() - spent - {self.last}, key=extents.__getitem__)
+        # It must have been under way in the pose before, since one alone may be a misreading.
+        if extents[leading] < 1 or leading not in self.unbegun_s:
             return reader, None
-        if leading != self.leading:
-            return replace(reader, leading=leading), None
-        made = replace(reader, last=leading, peak=extents[leading], spent=spent | {leading})
+        nearest = pose if leading == "nearer" else self.nearest
+        made = replace(reader, last=leading, nearest=nearest, spent=spent | {leading})
         return made, Made(leading, unbegun_s[leading])
+
+    def _nearer(self, pose: Pose) -> float:
+        return math.log(pose.size / self.rest.size, NEARER)

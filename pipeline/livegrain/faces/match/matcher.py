@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from livegrain.bursts import Burst
-from livegrain.messages import Floats, Image, MatchOutcome
+from livegrain.messages import Floats, Image, MatchOutcome, Stamp
 from livegrain.models.hub import fetch, on_disk
 from livegrain.session.events import Compared, Enrol
 from livegrain.session.identity import Identity
@@ -21,6 +21,7 @@ SHA256 = {
 }
 
 SAME_COSINE = 0.45
+RETURNING_COSINE = 0.50  # after a break, which is when a stranger would come
 DIFFERENT_COSINE = 0.30
 _SEEN_COSINE = 0.8  # a portrait this like one of the views adds nothing to them
 
@@ -54,10 +55,10 @@ def likeness(templates: Sequence[bytes], embedding: Floats) -> float:
     return float(mean @ embedding / np.linalg.norm(mean))
 
 
-def compare(templates: Sequence[bytes], embedding: Floats) -> MatchOutcome:
+def compare(templates: Sequence[bytes], embedding: Floats, returning: bool = False) -> MatchOutcome:
     """`unsure` neither grants nor accuses: the next portrait is tried."""
     cosine = likeness(templates, embedding)
-    if cosine >= SAME_COSINE:
+    if cosine >= (RETURNING_COSINE if returning else SAME_COSINE):
         return "same"
     return "different" if cosine < DIFFERENT_COSINE else "unsure"
 
@@ -65,14 +66,18 @@ def compare(templates: Sequence[bytes], embedding: Floats) -> MatchOutcome:
 def match_burst(matcher: Matcher, burst: Burst, identity: Identity) -> Enrol | Compared:
     """Compares the burst's portrait with the session's templates, or offers it as one."""
     assert burst.portrait is not None
-    embedding, templates = matcher.embed(burst.portrait), identity.templates
+    return match_embedding(matcher.embed(burst.portrait), burst.stamp, identity)
+
+
+def match_embedding(embedding: Floats, stamp: Stamp, identity: Identity) -> Enrol | Compared:
+    templates = identity.templates
     if identity.enrolling or not templates:
-        return Enrol(burst.stamp, _pack(embedding))
-    outcome = compare(templates, embedding)
+        return Enrol(stamp, _pack(embedding))
+    outcome = compare(templates, embedding, identity.matched_live and not identity.followed)
     cosines = [likeness([template], embedding) for template in templates]
     # A view must match the enrolled face itself, or a chain of views could lead to someone else.
     new = outcome == "same" and cosines[0] >= SAME_COSINE and max(cosines) < _SEEN_COSINE
-    return Compared(burst.stamp, outcome, _pack(embedding) if new else None)
+    return Compared(stamp, outcome, _pack(embedding) if new else None)
 
 
 def _pack(embedding: Floats) -> bytes:

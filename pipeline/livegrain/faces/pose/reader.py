@@ -55,7 +55,7 @@ class PoseReader:
         yaw = None if self._landmarks is None else self._proven_yaw(frame, self._landmarks)
         if self._landmarks is None or yaw is None:
             return ()
-        return (_pose(frame, self._landmarks, yaw),)
+        return (pose_of(frame, self._landmarks, yaw),)
 
     def _proven_yaw(self, frame: Frame, landmarks: Floats) -> float | None:
         yaw, points = yaw_deg(landmarks), landmarks[list(_PLANE), :2]
@@ -77,7 +77,7 @@ class PoseReader:
         return frontal_deg + side * LIMITS.unproven_deg if abs(turn_deg) < TURN_DEG else None
 
 
-def _pose(frame: Frame, landmarks: Floats, yaw: float) -> Pose:
+def pose_of(frame: Frame, landmarks: Floats, yaw: float) -> Pose:
     rigid = landmarks[_RIGID]
     size = np.linalg.norm(rigid - rigid.mean(axis=0)) / min(frame.width, frame.height)
     lips, eyes = (np.linalg.norm(landmarks[a] - landmarks[b]) for a, b in (_LIPS, _EYE_CORNERS))

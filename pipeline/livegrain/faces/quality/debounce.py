@@ -15,6 +15,7 @@ class ProblemDebouncer:
 
     def __init__(self, fps: float) -> None:
         self._limits = QualityLimits(fps)
+        self._ever_judged = False
         self.shown: Problem | None = None
         self._shown_since: Thumbnail | None = None
         self._last_clear: Thumbnail | None = None  # before the trouble began
@@ -22,6 +23,7 @@ class ProblemDebouncer:
 
     def update(self, now: Thumbnail, problem: Problem | None, judged: bool) -> None:
         """`judged` says whether the epoch has produced evidence yet."""
+        self._ever_judged |= judged
         if problem is None:
             # Odd good frames among bad ones make no burst, so they do not restart the delay.
             recovery_s = 0 if self.shown in _CLEARED_AT_ONCE else self._limits.recovery_s
@@ -33,7 +35,7 @@ class ProblemDebouncer:
         if self.shown and self._shown_since:
             ready = now.seconds_since(self._shown_since) >= self._limits.shortest_hint_s
         else:
-            delay_s = MAX_UNSEEN_S if judged else self._limits.first_hint_s
+            delay_s = MAX_UNSEEN_S if self._ever_judged else self._limits.first_hint_s
             ready = problem in _ALREADY_TIMED or now.seconds_since(self._last_clear) > delay_s
         if ready and problem is not self.shown:
             self.shown, self._shown_since = problem, now
