@@ -171,18 +171,16 @@ def steered_still(frame, warp, moves):
 
 
 def stills(clips):
-    """Each still gets the easiest draws: one turn, and two moves that need no depth."""
+    """The stills get the easiest draws, which are those that leave out the mouth."""
+    easiest = [(a, "nearer", b) for a, b in itertools.permutations((*TURNS, "up"), 2) if a != "up"]
     for kind, warp in WARPS.items():
         made = {
-            f"{name(each)}:{turn}": steered_still(
-                frames_of(each, 0.1)[0], warp, (turn, "nearer", "up")
-            )
-            for each, turn in zip(clips, itertools.cycle(TURNS))
+            f"{name(each)}:{moves}": steered_still(frames_of(each, 0.1)[0], warp, moves)
+            for each, moves in zip(clips, itertools.cycle(easiest))
         }
-        report(f"{kind} stills that made the turn", made, True)
-        report(
-            f"{kind} stills that passed", {k: n == challenge.STEPS for k, n in made.items()}, True
-        )
+        report(f"{kind} stills that made the first turn", made)
+        passed = {case: count == challenge.STEPS for case, count in made.items()}
+        report(f"{kind} stills that passed", passed, True)
 
 
 def main() -> None:

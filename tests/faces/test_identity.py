@@ -6,10 +6,10 @@ import pytest
 from livegrain.errors import SetupError
 from livegrain.faces.match.matcher import FULL_FILE, Matcher, compare
 from livegrain.messages import Wants
-from livegrain.session.moves import TURN_DEG
-from testbed.effects import tilted
+from livegrain.session.moves import TURN_DEG, MoveReader
 from testbed.footage import at, clip, painted
 from testbed.sface import sface_folder
+from testbed.warps import held
 from testbed.watching import watch
 
 
@@ -56,10 +56,31 @@ def test_a_turn_too_quick_for_two_views_to_align_still_counts(corpus):
     assert poses[-1].yaw < -1.5 * TURN_DEG
 
 
-@pytest.mark.parametrize("shear", [-0.04, 0, 0.04])
-def test_a_tilted_photo_is_not_a_turned_head(still, box, shear):
-    steps = [*range(9), *range(9, -10, -1)]
-    frames = (at(tilted(still, box, 6 * s, shear * s), n / 8) for n, s in enumerate(steps))
+FLAT, BENT = [{}, {"shear": 0.3}, {"shear": -0.3}], [{"bend": 1.0}, {"bend": 1.8}]
+
+
+@pytest.mark.parametrize(
+    ("warp", "tilted_first"), [(w, False) for w in FLAT + BENT] + [(w, True) for w in FLAT], ids=str
+)
+def test_a_tilted_or_bent_photo_is_not_a_turned_head(still, box, warp, tilted_first):
+    steps = (
+        [*range(9, -10, -1), *range(-9, 10)] if tilted_first else [*range(9), *range(9, -10, -1)]
+    )
+    frames = (at(held(still, box, 6 * s, **warp), n / 8) for n, s in enumerate(steps))
     yaws = [pose.yaw for pose in watch(frames, Wants(poses=True)).poses]
-    assert len(yaws) > 15
-    assert np.abs(np.subtract(yaws, yaws[0])).max() < TURN_DEG / 2
+    assert len(yaws) > 8
+    assert np.ptp(yaws) < TURN_DEG
+
+
+def test_coming_nearer_is_read_and_is_no_other_move(still, box):
+    frames = (at(held(still, box, zoom=1 + 0.04 * n), n / 8) for n in range(8))
+    poses = watch(frames, Wants(poses=True)).poses
+    extents = MoveReader.at_rest(poses[:1]).extents(poses[-1])
+    assert extents.pop("nearer") > 1.5
+    assert max(extents.values()) < 0.4
+
+
+def test_a_lifted_chin_is_up(corpus):
+    poses = watch(clip(corpus / "long/s09-1.mp4", 23.1, 0.9, fps=8), Wants(poses=True)).poses
+    reader = MoveReader.at_rest(poses[:1])
+    assert max(reader.extents(pose)["up"] for pose in poses) > 1

@@ -132,6 +132,13 @@ def test_the_first_move_must_begin_in_its_time(wait, outcome):
     assert scripted(LEFT_FIRST, ("hold", 0, wait), ("left", 1, 3)).outcome == outcome
 
 
+def test_the_rest_is_taken_only_once_the_head_has_settled():
+    settling = [("left", share / 10, 1) for share in range(10, 0, -1)]
+    assert scripted(LEFT_FIRST, *settling, ("hold", 0, 12), ("left", 1, 2)).done == 1
+    restless = [("left", 1, 2), ("right", 1, 2)] * 12
+    assert scripted(LEFT_FIRST, *restless).outcome == "too_early"
+
+
 def test_a_still_head_is_too_slow_and_no_head_is_unseen():
     assert scripted(LEFT_FIRST, ("hold", 0, 60)).outcome == "too_slow"
     assert advance(LEFT_FIRST, (), 3).outcome is None

@@ -4,7 +4,7 @@ import msgspec
 import pytest
 
 from livegrain.broker import open_broker
-from livegrain.errors import UnavailableError
+from livegrain.errors import NotFoundError, UnavailableError
 from livegrain.messages import decode, encode
 from livegrain.models.bundle import read_bundle
 from livegrain.session.events import Compared, Connect, End, RequestChallenge, Tick
@@ -98,6 +98,9 @@ async def test_another_versions_record_gives_no_verdict_and_is_left_as_it_is(sto
     await visit_due_sessions(store)
     assert await store.list_open(0, 10) == ([], 1)
     assert await store.broker.get([KEY]) == [foreign]
+    with pytest.raises(NotFoundError, match="erased"):
+        await store.erase("s")
+    assert await store.broker.get([KEY]) == [None]
 
 
 @pytest.mark.parametrize("mode", ["check", "continuous"])

@@ -20,13 +20,10 @@ Action = Literal["hold"] | Move
 Outcome = Literal["passed", "wrong_move", "too_early", "too_slow", "unseen"]
 
 STEPS = 3
-# Only a turn shows depth, so every sequence has one. Nobody is asked to come nearer twice.
+# Only a turn shows depth, so every sequence has one. No move comes twice, so a bent photo that
+# can fake one turn must fake something else too, beyond coming nearer.
 SEQUENCES: list[tuple[Move, ...]] = [
-    moves
-    for moves in itertools.product(get_args(Move), repeat=STEPS)
-    if all(a != b for a, b in itertools.pairwise(moves))
-    and set(moves) & set(TURNS)
-    and moves.count("nearer") < 2
+    moves for moves in itertools.permutations(get_args(Move), STEPS) if set(moves) & set(TURNS)
 ]
 MOMENTS = 2
 DRAWS = len(SEQUENCES) * MOMENTS
@@ -34,7 +31,7 @@ DRAWS = len(SEQUENCES) * MOMENTS
 BEGIN_WITHIN_S = 2.4  # of the first prompt
 STEP_S = 4.5  # to finish any move
 MAX_DELAY_S = 2.0
-_REST_S = 0.5  # of poses, which set where the head rests
+_REST_S = 0.5  # of stillness, which sets where the head rests
 _LEAD_S = 0.5  # from then until the earlier moment
 _UNSEEN_S = 2.0  # past a deadline with no pose, by when any problem has been reported
 
@@ -88,6 +85,11 @@ def _rest(attempt: Attempt, pose: Pose, now_s: float) -> Attempt:
     if pose.at_s <= (attempt.resting[-1].at_s if attempt.resting else attempt.prompted_s):
         return attempt
     resting = (*attempt.resting, pose)
+    # Someone who has just reached for the mouse is still settling.
+    while not MoveReader.at_rest(resting).is_still(resting):
+        resting = resting[1:]
+    if pose.at_s > attempt.prompted_s + STEP_S:
+        return replace(attempt, outcome="too_early")
     if pose.at_s - resting[0].at_s < _REST_S:
         return replace(attempt, resting=resting)
     prompted_s = now_s + _LEAD_S + attempt.moment * (BEGIN_WITHIN_S + attempt.delay_s)

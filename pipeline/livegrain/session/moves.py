@@ -6,7 +6,7 @@ That blindness is what bounds a recording's odds: it gives one series, whatever 
 import math
 import statistics
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 import msgspec
 from msgspec.structs import replace
@@ -22,7 +22,7 @@ NEARER = 1.15  # times the face's size at rest
 MOUTH = 0.15
 # As shares of a whole move: where it has begun, and where the head has come back from it.
 _BEGUN, _RETURNED = 0.45, 0.9
-_STILL_NEARING = 0.1
+_STILL, _STILL_NEARING = 0.2, 0.1
 
 
 class Made(NamedTuple):
@@ -33,9 +33,9 @@ class Made(NamedTuple):
 class MoveReader(Stored, frozen=True):
     rest: Pose
     latest: Pose
-    last: Move | None = None  # the move that was made last
+    made: tuple[Move, ...] = ()  # each counts once, so one that wavers or recurs is forgiven
     nearest: Pose | None = None  # once the person has come nearer
-    spent: frozenset[Move] = frozenset()  # they count again only once the head has come back
+    returning: bool = False  # from a turn or a lift, which disturbs every other measure
     unbegun_s: dict[Move, float] = msgspec.field(default_factory=dict)  # for those under way
 
     @staticmethod
@@ -61,8 +61,13 @@ class MoveReader(Stored, frozen=True):
             "mouth": (pose.mouth - rest.mouth) / MOUTH,
         }
 
+    def is_still(self, poses: Sequence[Pose]) -> bool:
+        """The lips may move, since people read prompts aloud."""
+        moves = [m for m in get_args(Move) if m != "mouth"]
+        return all(abs(self.extents(pose)[move]) < _STILL for pose in poses for move in moves)
+
     def progress(self, move: Move) -> float:
-        return 0.0 if move in self.spent else min(max(self.extents(self.latest)[move], 0.0), 1.0)
+        return 0.0 if self.returning else min(max(self.extents(self.latest)[move], 0.0), 1.0)
 
     def read(self, pose: Pose) -> tuple["MoveReader", Made | None]:
         extents = self.extents(pose)
@@ -71,21 +76,25 @@ class MoveReader(Stored, frozen=True):
             for move, extent in extents.items()
             if extent >= _BEGUN
         }
-        spent = frozenset(move for move in self.spent if extents[move] >= _RETURNED)
-        reader = replace(self, latest=pose, unbegun_s=unbegun_s, spent=spent)
-        if self.last == "nearer" and self.nearest:
-            if extents["nearer"] > self._nearer(self.nearest) + _STILL_NEARING:
-                return replace(reader, nearest=pose), None
-        elif self.last in spent and self.last != "mouth":
-            return reader, None  # a turned or lifted head disturbs every other measure
-        # No move is asked for twice in a row, so one that wavers is still one move.
-        leading = max(extents.keys() - spent - {self.last}, key=extents.__getitem__)
+        last = self.made[-1] if self.made else None
+        returning = self.returning and last is not None and extents[last] >= _RETURNED
+        reader = replace(self, latest=pose, unbegun_s=unbegun_s, returning=returning)
+        if returning:
+            return reader, None
+        nearing = self.nearest and extents["nearer"] > self._nearer(self.nearest) + _STILL_NEARING
+        if last == "nearer" and nearing:
+            return replace(reader, nearest=pose), None
+        leading = max((move for move in extents if move not in self.made), key=extents.__getitem__)
         # It must have been under way in the pose before, since one alone may be a misreading.
         if extents[leading] < 1 or leading not in self.unbegun_s:
             return reader, None
-        nearest = pose if leading == "nearer" else self.nearest
-        made = replace(reader, last=leading, nearest=nearest, spent=spent | {leading})
-        return made, Made(leading, unbegun_s[leading])
+        reader = replace(
+            reader,
+            made=(*self.made, leading),
+            nearest=pose if leading == "nearer" else self.nearest,
+            returning=leading in (*TURNS, "up"),
+        )
+        return reader, Made(leading, unbegun_s[leading])
 
     def _nearer(self, pose: Pose) -> float:
         return math.log(pose.size / self.rest.size, NEARER)

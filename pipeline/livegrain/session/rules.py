@@ -137,7 +137,9 @@ def _confirm(session: Session, breaks: int, now_s: float) -> Session:
     else:
         raise ConflictError("the face has not been matched yet")
     if not session.options.challenge and realtime.standing == "failed":
-        realtime = replace(realtime, standing="none")
+        realtime = replace(
+            realtime, standing="none", challenge=realtime.challenge if realtime.attempt else None
+        )
     return replace(session, identity=identity, realtime=realtime)
 
 

@@ -117,11 +117,18 @@ class Store:
         await self.broker.unschedule(self.open.of(session.id), session.id)
 
     async def erase(self, session_id: str) -> Session:
-        session = await self.apply(session_id, End())
+        try:
+            session = await self.apply(session_id, End())
+        except OtherVersionError:
+            await self._delete(session_id)
+            raise NotFoundError("the session was another version's, and is now erased") from None
         await self.retire(session)  # for certain, since nothing will be left to try again from
+        await self._delete(session_id)
+        return session
+
+    async def _delete(self, session_id: str) -> None:
         await self.best_frames.delete(session_id)
         await self.broker.delete(record_key(session_id))
-        return session
 
     def ttl_s(self, session: Session) -> float:
         """How much longer the session's record is kept."""

@@ -12,6 +12,8 @@ class PoseLimits:
     flat_correlation: float = 0.93  # two views of a photo align with 0.95 or more
     found_correlation: float = 0.4  # a lower one is no match
     proof_shift: float = 0.025  # of the nose, once the two views are aligned
+    midline_shift: float = 0.02  # of its tip, from the line between its bridge and the mouth
+    excess_tilt_deg: float = 16.0  # a photo must be tilted much further than the turn that it fakes
     wide_deg: float = 20.0  # from here, two views may not align at all,
     wide_shift: float = 0.08  # and this much against the eyes is proof too
 

@@ -2,7 +2,8 @@
 
 The mesh is a guess at a solid head, and will bend one to fit a skewed photo. Pixels do not guess:
 any two views of a flat picture differ by one homography, which carries the nose along with the
-eyes. On a solid head the nose stands out from their plane, and is left over.
+eyes. On a solid head the nose stands out from their plane, and is left over. A bent picture has
+depth too, but its middle stays a straight line, and its nose keeps its shape.
 """
 
 import math
@@ -18,7 +19,9 @@ from livegrain.video import Frame
 _SIZE = (64, 72)
 _EYE_WIDTH_PX = 40  # between the outer corners
 _MARGIN_PX = 8
-_EYES, _NOSE = ((18, 20), (46, 20)), (32, 36)
+# Parts of a view: their centre, and half their width and height.
+_EYES, _NOSE = ((18, 20, 9, 7), (46, 20, 9, 7)), (32, 36, 9, 7)
+_MIDLINE = ((32, 19, 12, 7), (32, 52, 12, 6))  # the bridge of the nose, and the mouth
 _STEPS = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 15, 1e-3)
 
 
@@ -41,17 +44,21 @@ def shows_depth(before: Floats, after: Floats, turn_deg: float) -> bool:
     correlation, aligned = _aligned(before, after)
     if correlation >= LIMITS.flat_correlation:
         return False
-    if (
-        correlation > LIMITS.found_correlation
-        and side * _nose_shift(before, aligned, 12)[0] >= LIMITS.proof_shift
+    if correlation > LIMITS.found_correlation and _nose_stands_out(
+        before, aligned, side, 12, LIMITS.proof_shift
     ):
         return True
-    if abs(turn_deg) < LIMITS.wide_deg:
-        return False
     # A quick turn skips the angles at which two views align. The eyes and mouth are still near
     # their places, and by then the nose has moved much further than that leaves in doubt.
-    shift, likeness = _nose_shift(before, after, 20)
-    return likeness > LIMITS.found_correlation and side * shift >= LIMITS.wide_shift
+    wide = abs(turn_deg) >= LIMITS.wide_deg
+    return wide and _nose_stands_out(before, after, side, 20, LIMITS.wide_shift)
+
+
+def tilt_deg(before: Floats, after: Floats) -> float:
+    """How far a plane must tilt to be foreshortened as these points of the face have been."""
+    before, after = before - before.mean(axis=0), after - after.mean(axis=0)
+    longer, shorter = np.linalg.svd(np.linalg.lstsq(before, after, rcond=None)[0])[1]
+    return math.degrees(math.acos(shorter / longer))
 
 
 def _aligned(before: Floats, after: Floats) -> tuple[float, Floats]:
@@ -74,14 +81,21 @@ def _aligned(before: Floats, after: Floats) -> tuple[float, Floats]:
     return correlation, np.asarray(aligned, np.float32)
 
 
-def _nose_shift(before: Floats, after: Floats, reach_px: int) -> tuple[float, float]:
-    """Against the eyes, in eye widths, and how alike the nose is where it was found."""
+def _nose_stands_out(
+    before: Floats, after: Floats, side: float, reach_px: int, least_shift: float
+) -> bool:
+    def find(part: tuple[int, int, int, int], reach: int) -> tuple[float, float]:
+        """Its shift towards `side`, in eye widths, and how alike it is where it was found."""
+        x, y, across, down = part
+        area = after[y - down - 1 : y + down + 1, x - across - reach : x + across + reach]
+        sought = before[y - down : y + down, x - across : x + across]
+        scores = cv2.matchTemplate(area, sought, cv2.TM_CCOEFF_NORMED).max(axis=0)
+        shift_px = peak(scores, int(scores.argmax())) - reach
+        return side * shift_px / _EYE_WIDTH_PX, float(scores.max())
 
-    def find(x: int, y: int, reach: int) -> tuple[float, float]:
-        area = after[y - 8 : y + 8, x - 9 - reach : x + 9 + reach]
-        part = before[y - 7 : y + 7, x - 9 : x + 9]
-        scores = cv2.matchTemplate(area, part, cv2.TM_CCOEFF_NORMED).max(axis=0)
-        return peak(scores, int(scores.argmax())) - reach, float(scores.max())
-
-    nose_px, likeness = find(*_NOSE, reach_px)
-    return (nose_px - sum(find(*eye, 5)[0] for eye in _EYES) / 2) / _EYE_WIDTH_PX, likeness
+    nose, likeness = find(_NOSE, reach_px)
+    return (
+        LIMITS.found_correlation < likeness < LIMITS.flat_correlation
+        and nose - sum(find(eye, 5)[0] for eye in _EYES) / 2 >= least_shift
+        and nose - sum(find(part, 6)[0] for part in _MIDLINE) / 2 >= LIMITS.midline_shift
+    )

@@ -8,7 +8,7 @@ import numpy as np
 from livegrain.faces.box import Box
 from livegrain.faces.detect.mesh import FaceMesh
 from livegrain.faces.pose.limits import LIMITS
-from livegrain.faces.pose.parallax import shows_depth, view_of
+from livegrain.faces.pose.parallax import shows_depth, tilt_deg, view_of
 from livegrain.messages import Floats, Pose
 from livegrain.session.challenge import STEP_S
 from livegrain.session.moves import TURN_DEG
@@ -33,15 +33,15 @@ _RIGID = [10, 33, 263, 234, 454, 168, 2]
 class PoseReader:
     """One session's poses.
 
-    A turn is reported only once its pixels have shown depth, compared with the most frontal view
-    so far. Until then a slight one reads as only a few degrees, and a wide one as nothing at all.
+    A turn is reported only once its pixels have shown depth, against the first view or a more
+    frontal one. Until then a slight one reads as only a few degrees, and a wide one as nothing.
     """
 
     def __init__(self, mesh: FaceMesh) -> None:
         self._mesh = mesh
         self._landmarks: Floats | None = None
         self._read_s = -math.inf
-        self._frontal: tuple[float, Floats] | None = None  # its yaw and its view
+        self._frontal: tuple[float, Floats, Floats] | None = None  # its yaw, points and view
         self._proven_side = 0.0
 
     def read(self, frame: Frame, box: Box) -> tuple[Pose, ...]:
@@ -59,9 +59,9 @@ class PoseReader:
 
     def _proven_yaw(self, frame: Frame, landmarks: Floats) -> float | None:
         yaw, points = yaw_deg(landmarks), landmarks[list(_PLANE), :2]
-        if not self._frontal or abs(yaw) < abs(self._frontal[0]):
-            self._frontal = (yaw, view_of(frame, points, _PLACES))
-        frontal_deg, frontal = self._frontal
+        if not self._frontal:
+            self._frontal = (yaw, points, view_of(frame, points, _PLACES))
+        frontal_deg, frontal_points, frontal = self._frontal
         turn_deg = yaw - frontal_deg
         if abs(turn_deg) <= LIMITS.unproven_deg:
             self._proven_side = 0.0
@@ -70,9 +70,15 @@ class PoseReader:
         if side * yaw >= LIMITS.beyond_photos_deg:
             self._proven_side = side
         elif side != self._proven_side:
-            solid = shows_depth(frontal, view_of(frame, points, _PLACES), turn_deg)
+            excess_deg = tilt_deg(frontal_points, points) - abs(turn_deg)
+            solid = excess_deg < LIMITS.excess_tilt_deg and shows_depth(
+                frontal, view_of(frame, points, _PLACES), turn_deg
+            )
             self._proven_side = side if solid else 0.0
         if self._proven_side:
+            # Without that proof, a photo of a turned head could be tilted back to the front.
+            if abs(yaw) < abs(frontal_deg):
+                self._frontal = (yaw, points, view_of(frame, points, _PLACES))
             return yaw
         return frontal_deg + side * LIMITS.unproven_deg if abs(turn_deg) < TURN_DEG else None
 
