@@ -67,7 +67,7 @@ async def test_records_and_their_logs_lapse(broker):
     await broker.swap("logged", None, b"3", 0.05, [b"entry"])
     await asyncio.sleep(0.2)
     assert await broker.get(["brief", "lasting", "logged"]) == [None, b"2", None]
-    assert await broker.log("logged") == []
+    assert await broker.log("logged", 0, 99) == []
 
 
 async def test_a_lost_swap_changes_neither_record_nor_log(broker):
@@ -75,10 +75,10 @@ async def test_a_lost_swap_changes_neither_record_nor_log(broker):
     assert not await broker.swap("k", None, b"2", 60, [b"x"])
     assert not await broker.swap("k", b"0", b"2", 60, [b"x"])
     assert await broker.swap("k", b"1", b"2", 60, [b"c"])
-    assert (await broker.get(["k"]), await broker.log("k", 1)) == ([b"2"], [b"b", b"c"])
+    assert (await broker.get(["k"]), await broker.log("k", 1, 99)) == ([b"2"], [b"b", b"c"])
     await broker.delete("k")
     assert not await broker.swap("k", b"2", b"3", 60)
-    assert (await broker.get(["k"]), await broker.log("k")) == ([None], [])
+    assert (await broker.get(["k"]), await broker.log("k", 0, 99)) == ([None], [])
 
 
 async def test_racing_swaps_lose_no_update(broker):
@@ -91,7 +91,7 @@ async def test_racing_swaps_lose_no_update(broker):
                 return
 
     await asyncio.gather(*(add_one() for _ in range(20)))
-    assert await broker.log("n") == [b"%d" % n for n in range(1, 21)]
+    assert await broker.log("n", 0, 99) == [b"%d" % n for n in range(1, 21)]
 
 
 async def test_a_claim_is_a_lease(broker):
@@ -112,7 +112,7 @@ async def test_a_delay_queue_that_is_only_ever_claimed_from_does_not_lapse():
     with redis_server() as server:
         async with open_broker(server.url) as broker:
             await broker.schedule("a", {"steady": broker.clock() + 600})
-            (key,) = server.client.keys()
+            (key,) = set(server.client.keys()) - set(server.client.keys("*clock*"))
             server.client.expire(key, 60)
             await broker.claim("a", 9, 2)
             assert server.client.ttl(key) > 60

@@ -7,7 +7,15 @@ from livegrain.broker import open_broker
 from livegrain.errors import NotFoundError, UnavailableError
 from livegrain.messages import decode, encode
 from livegrain.models.bundle import read_bundle
-from livegrain.session.events import Compared, Connect, End, RequestChallenge, Tick
+from livegrain.session.events import (
+    Compared,
+    Connect,
+    End,
+    IssueToken,
+    Leave,
+    RequestChallenge,
+    Tick,
+)
 from livegrain.session.identity import MAX_TEMPLATES, Identity
 from livegrain.session.realtime import Challenge, RealTime
 from livegrain.session.record import RECORD_VERSION, Options, Session
@@ -122,6 +130,16 @@ async def test_a_failure_is_counted_once_though_the_first_try_to_count_it_fails(
     lenient = Store(store.broker, Settings(max_failures=2))
     await lenient.throttle.count(await store.get("s"))
     assert await lenient.throttle.wait_s("alice") == 0
+
+
+async def test_a_long_log_is_read_whole_from_any_change(store):
+    await authenticated(store)
+    for number in range(2, 252):
+        session = await store.apply("s", Connect("m", VoteRule()), IssueToken(), Leave(number))
+    last = session.shown.sequence
+    for after in (0, 333, last):
+        read = [change.sequence async for change in store.changes("s", after)]
+        assert read == list(range(after + 1, last + 1))
 
 
 async def test_the_record_stays_small_and_the_last_votes_are_kept_beside_it(store):

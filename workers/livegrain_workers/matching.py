@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from livegrain.bursts import Burst
-from livegrain.errors import NotFoundError, SetupError
+from livegrain.errors import NotFoundError, SetupError, UnavailableError
 from livegrain.faces.detect.detector import FaceDetector
 from livegrain.faces.match.matcher import Matcher, match_burst
 from livegrain.faces.match.photo import reference_portrait
@@ -28,6 +28,7 @@ class MatcherThread:
         self._thread = ThreadPoolExecutor(1, "matching")
         # A large photo takes a while to decode, and no session's match may wait for it.
         self._photo_thread = ThreadPoolExecutor(1, "photos")
+        self._comparing: dict[str, asyncio.Task[None]] = {}
         self._start_loading()
         if folder:
             self._loading.result()
@@ -54,17 +55,21 @@ class MatcherThread:
         return await loop.run_in_executor(self._thread, matcher.template, portrait)
 
     async def match(self, store: Store, burst: Burst) -> None:
-        """Compares the burst's portrait with its session's face, and records the outcome.
+        """Starts comparing the burst's portrait with its session's face, so that no vote waits.
 
-        Nothing happens while the model is not there: the session stays unmatched, and no other
-        session waits.
+        Nothing happens while the model is not there, or while that session's last portrait is
+        still being compared. The session then goes on asking for portraits.
         """
-        loading = self._load()
-        if not loading.done() or loading.exception():
-            return
-        with contextlib.suppress(NotFoundError):
+        loading, session_id = self._load(), burst.stamp.session
+        if loading.done() and not loading.exception() and session_id not in self._comparing:
+            task = asyncio.create_task(self._compare(loading.result(), store, burst))
+            self._comparing[session_id] = task
+            task.add_done_callback(lambda _: self._comparing.pop(session_id))
+
+    async def _compare(self, matcher: Matcher, store: Store, burst: Burst) -> None:
+        with contextlib.suppress(NotFoundError, UnavailableError):
             session = await store.get(burst.stamp.session)
-            work = self._thread.submit(match_burst, loading.result(), burst, session.identity)
+            work = self._thread.submit(match_burst, matcher, burst, session.identity)
             await store.apply(session.id, await asyncio.wrap_future(work))
 
     @cached_property

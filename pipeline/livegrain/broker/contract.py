@@ -3,11 +3,17 @@
 from collections.abc import Mapping, Sequence
 from typing import Protocol
 
+from livegrain.errors import UnavailableError
+
 # An append drops older entries, and a stream expires this long after its last append. So no entry
 # lasts longer than twice this.
 STREAM_MAX_AGE_S = 4.0
 RECENT_ENTRIES = 120
 QUEUE_TTL_S = 3600.0  # from the last schedule or claim
+
+
+class BrokerFullError(UnavailableError):
+    """The broker answers, but has no memory left for a write."""
 
 
 class Broker(Protocol):
@@ -17,7 +23,8 @@ class Broker(Protocol):
 
     async def close(self) -> None: ...
 
-    async def ping(self) -> None: ...
+    async def ping(self) -> None:
+        """Raises `UnavailableError` unless the broker takes a write."""
 
     def clock(self) -> float:
         """Unix seconds, on the one clock that every worker of this broker shares."""
@@ -45,8 +52,8 @@ class Broker(Protocol):
     async def recent(self, key: str) -> list[bytes]:
         """The last `RECENT_ENTRIES` that `swap` was given as `recent`, oldest first."""
 
-    async def log(self, key: str, start: int = 0) -> list[bytes]:
-        """A record's log from position `start`. It has the record's lifetime."""
+    async def log(self, key: str, start: int, count: int) -> list[bytes]:
+        """Up to `count` entries of a record's log, from `start`. It has the record's lifetime."""
 
     async def delete(self, *keys: str) -> None:
         """Removes records and their lists."""

@@ -95,8 +95,8 @@ class MemoryBroker:
     async def recent(self, key: str) -> list[bytes]:
         return list(record.recent) if (record := self._record(key)) else []
 
-    async def log(self, key: str, start: int = 0) -> list[bytes]:
-        return record.log[start:] if (record := self._record(key)) else []
+    async def log(self, key: str, start: int, count: int) -> list[bytes]:
+        return record.log[start : start + count] if (record := self._record(key)) else []
 
     async def delete(self, *keys: str) -> None:
         for key in keys:

@@ -17,7 +17,7 @@ from redis.backoff import NoBackoff
 from redis.crc import REDIS_CLUSTER_HASH_SLOTS, key_slot
 from redis.exceptions import RedisClusterException, RedisError, ResponseError
 
-from livegrain.broker.contract import QUEUE_TTL_S, RECENT_ENTRIES, STREAM_MAX_AGE_S
+from livegrain.broker.contract import QUEUE_TTL_S, RECENT_ENTRIES, STREAM_MAX_AGE_S, BrokerFullError
 from livegrain.errors import SetupError, UnavailableError
 
 TIMEOUT_S = 2.0  # longer than any blocking read
@@ -28,6 +28,10 @@ _CREATE_STREAM = """
 local made = redis.pcall('XGROUP', 'CREATE', KEYS[1], ARGV[1], '0', 'MKSTREAM')
 if made.err and not string.find(made.err, 'BUSYGROUP') then return made end
 if redis.call('PTTL', KEYS[1]) < 0 then redis.call('PEXPIRE', KEYS[1], ARGV[2]) end
+"""
+_PING = """
+local now, written = redis.call('TIME'), redis.pcall('SET', KEYS[1], '', 'PX', 5000)
+return {now[1], now[2], written.err or ''}
 """
 _SWAP = """
 if (redis.call('GET', KEYS[1]) or '') ~= ARGV[1] then return 0 end
@@ -125,7 +129,8 @@ class RedisBroker:
         try:
             yield
         except (RedisError, RedisClusterException, OSError) as error:
-            raise UnavailableError(
+            full = "maxmemory" in str(error)
+            raise (BrokerFullError if full else UnavailableError)(
                 f"cannot use Redis at {self.address} (--redis, LIVEGRAIN_REDIS_URL): {error}"
             ) from error
 
@@ -147,13 +152,19 @@ class RedisBroker:
     async def ping(self) -> None:
         """Also sets the clock. In a cluster it is that of one slot's node, the same for all."""
         sent_s = time.monotonic()
-        seconds, micros = await self._run("return redis.call('TIME')", [_key("clock")])
+        seconds, micros, refusal = await self._run(_PING, [_key("clock")])
         # Redis read its clock at some moment of the round trip. The offset moves only as far as
         # that demands, so a slow reply cannot spoil what a quick one showed.
         redis_s = int(seconds) + int(micros) / 1e6
         least_s, most_s = redis_s - time.monotonic(), redis_s - sent_s
         known_s = most_s if self._offset_s is None else self._offset_s
         self._offset_s = min(max(known_s, least_s), most_s)
+        if b"READONLY" in refusal and isinstance(self._redis, Redis):
+            # After a failover behind one address, only a new connection reaches the new primary.
+            await self._redis.connection_pool.disconnect()
+        if refusal:
+            with self._reaching():
+                raise ResponseError(refusal.decode())
 
     def clock(self) -> float:
         assert self._offset_s is not None, "the broker has not been started"
@@ -223,9 +234,9 @@ class RedisBroker:
         with self._reaching():
             return list(await self._redis.lrange(_recent_key(key), -RECENT_ENTRIES, -1))
 
-    async def log(self, key: str, start: int = 0) -> list[bytes]:
+    async def log(self, key: str, start: int, count: int) -> list[bytes]:
         with self._reaching():
-            return list(await self._redis.lrange(_log_key(key), start, -1))
+            return list(await self._redis.lrange(_log_key(key), start, start + count - 1))
 
     async def delete(self, *keys: str) -> None:
         with self._reaching():

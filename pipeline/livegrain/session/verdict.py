@@ -94,14 +94,20 @@ def wants(session: Session, now_s: float) -> Wants:
     """What ingest should send now, beyond the crops."""
     return Wants(
         context=session.ledger.in_doubt(session.rule),
-        # A face in the middle of a move would be matched unfairly.
-        portrait=session.options.match is not None
-        and now_s >= session.identity.match_due_s
-        and not session.challenging,
+        portrait=_match_due(session, now_s),
         poses=session.challenging,
         other_faces=session.options.policy.other_faces != "block",
         wrong_face=session.identity.mismatches > 0,
     )
+
+
+def _match_due(session: Session, now_s: float) -> bool:
+    identity = session.identity
+    # A face in the middle of a move would be matched unfairly.
+    if not session.options.match or session.challenging or now_s < identity.match_due_s:
+        return False
+    # The first match counts only on a live face, which the third window shows at the soonest.
+    return identity.matched_live or not identity.templates or len(session.ledger.recent) >= 2
 
 
 def _evidence_s(session: Session) -> float:

@@ -86,7 +86,7 @@ async def read_log(
 ) -> schemas.Log:
     """Up to 1,000 entries of the session's log, leaving out the first `after`."""
     await app.store.apply(id, Tick())
-    entries = (await app.store.entries(id, after))[:1000]
+    entries = await app.store.entries(id, after, 1000)
     return schemas.Log(entries=[schemas.LogEntry.of(entry) for entry in entries])
 
 
@@ -94,7 +94,8 @@ async def read_log(
 async def read_timeline(app: App, id: str) -> schemas.Timeline:
     now_s = app.now_s()  # read first: the tick brings the timeline up to at least this moment
     session = await app.store.apply(id, Tick())
-    spans = timeline.spans(await app.store.changes(id), session.created_s, now_s)
+    changes = [change async for change in app.store.changes(id)]
+    spans = timeline.spans(changes, session.created_s, now_s)
     return schemas.Timeline(
         spans=msgspec.to_builtins(spans),
         coverage=timeline.coverage(spans),

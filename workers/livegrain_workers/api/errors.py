@@ -8,6 +8,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
+from livegrain.broker.contract import BrokerFullError
 from livegrain.errors import (
     ConflictError,
     EndedError,
@@ -58,6 +59,8 @@ def _refusal(error: Exception) -> Refusal:
             return Refusal(503, "server_full", str(error), _RETRY_S)
         case OtherVersionError():
             return Refusal(503, "unavailable", str(error), _RETRY_S)
+        case BrokerFullError():
+            return Refusal(503, "unavailable", "the broker (Redis) is out of memory", _RETRY_S)
         case UnavailableError():  # the cause is in the log: a browser is not told where Redis is
             return Refusal(503, "unavailable", "the broker (Redis) cannot be reached", _RETRY_S)
         case SetupError():

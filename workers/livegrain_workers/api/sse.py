@@ -29,8 +29,9 @@ def changes(app: Services, session_id: str, after: int) -> EventSourceResponse:
         async for session in records:
             newest = session.shown.sequence if session.shown else 0
             if newest > sent:
-                # No further than this record, which an `ended` change takes its result from.
-                for change in (await app.store.changes(session_id, sent))[: newest - sent]:
+                async for change in app.store.changes(session_id, sent):
+                    if change.sequence > newest:
+                        break  # an `ended` change takes its result from the record
                     data = StateChange.of(session, change).model_dump_json()
                     yield ServerSentEvent(data, id=str(change.sequence))
                 sent = newest

@@ -31,7 +31,7 @@ _TIMEOUT_S = 5.0
 _LEASE_S = _TIMEOUT_S + 2
 _REVISIT_S = 2.0
 _MAX_BACKOFF_S = 60.0
-_MAX_IN_FLIGHT = 100
+_MAX_IN_FLIGHT = 100  # for each address
 
 
 class _Cursor(msgspec.Struct, frozen=True):
@@ -50,33 +50,32 @@ class WebhookSender:
                 "LIVEGRAIN_WEBHOOK_SECRET must be base64, such as whsec_$(openssl rand -base64 32)"
             ) from error
         self._store = store
-        self._urls = [str(url) for url in settings.webhook_urls]
         self._http = httpx.AsyncClient(timeout=None, limits=httpx.Limits(max_connections=None))
-        self._visits: set[asyncio.Task[None]] = set()
+        self._visits: dict[str, set[asyncio.Task[None]]] = {url: set() for url in store.outboxes}
 
     async def deliver_due(self) -> None:
-        for queue in self._store.outbox.names:
-            room = _MAX_IN_FLIGHT - len(self._visits)
-            for session_id in await self._store.broker.claim(queue, room, _REVISIT_S):
-                visit = asyncio.create_task(self._visit(queue, session_id))
-                self._visits.add(visit)
-                visit.add_done_callback(self._visits.discard)
+        for url, visits in self._visits.items():
+            for queue in self._store.outboxes[url].names:
+                room = _MAX_IN_FLIGHT - len(visits)
+                for session_id in await self._store.broker.claim(queue, room, _REVISIT_S):
+                    visit = asyncio.create_task(self._visit(queue, session_id, url))
+                    visits.add(visit)
+                    visit.add_done_callback(visits.discard)
 
     async def close(self) -> None:
         """Gives what is owed, such as the changes that draining made, a moment to leave."""
         with contextlib.suppress(UnavailableError):
             await self.deliver_due()
-        if self._visits:
-            for late in (await asyncio.wait(self._visits, timeout=1))[1]:
+        if visits := set().union(*self._visits.values()):
+            for late in (await asyncio.wait(visits, timeout=1))[1]:
                 late.cancel()
         await self._http.aclose()
 
-    async def _visit(self, queue: str, session_id: str) -> None:
+    async def _visit(self, queue: str, session_id: str, url: str) -> None:
         with contextlib.suppress(UnavailableError):  # the session falls due again
             with contextlib.suppress(NotFoundError):
                 session = await self._store.get(session_id)
-                done = await asyncio.gather(*(self._catch_up(session, url) for url in self._urls))
-                if not (session.ending and all(done)):
+                if not (await self._catch_up(session, url) and session.ending):
                     return
             await self._store.broker.unschedule(queue, session_id)
 
@@ -96,7 +95,7 @@ class WebhookSender:
             return True
         if broker.clock() < cursor.not_before_s:
             return False
-        while changes := await self._store.changes(session.id, cursor.delivered):
+        while changes := [each async for each in self._store.changes(session.id, cursor.delivered)]:
             for change in changes:
                 if not await move(replace(cursor, not_before_s=broker.clock() + _LEASE_S)):
                     return False

@@ -73,7 +73,7 @@ async def _exercise(url: str) -> float:
         await broker.put({record: b"old"}, 10)
         await broker.swap(record, b"old", b"new", 10, [b"change"], [b"vote"])
         await broker.get([record])
-        await broker.log(record)
+        await broker.log(record, 0, 1)
         await broker.delete(record)
         await broker.schedule(queue, {"member": 0})
         await broker.claim(queue, 1, 10)

@@ -9,6 +9,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, REGISTRY, CollectorRegistry, 
 from prometheus_client.multiprocess import MultiProcessCollector
 
 from livegrain.broker import Broker
+from livegrain.broker.contract import BrokerFullError
 from livegrain.errors import UnavailableError
 from livegrain_workers.process.group import METRICS_VARIABLE
 from livegrain_workers.storage.registry import Registry
@@ -41,8 +42,10 @@ def probe_routes(broker: Broker, stuck: Callable[[], list[str]], registry: Regis
         """The port opens only after warm-up. This fails while draining, or without the broker."""
         try:
             await broker.ping()
+        except BrokerFullError:
+            return _status("the broker is out of memory")
         except UnavailableError:
-            return _status("the broker cannot be reached")
+            return _status("the broker cannot be reached, or takes no writes")
         return _status(None if registry.ready else "draining")
 
     @router.get("/metrics", response_class=Response)

@@ -1,8 +1,12 @@
 """Session records in the broker. Each change is one `rules.step`, stored by compare-and-set."""
 
+import asyncio
 import contextlib
+import hashlib
+import itertools
 import logging
 import secrets
+from collections.abc import AsyncIterator
 
 from cachetools import TTLCache
 
@@ -30,6 +34,7 @@ from livegrain_workers.storage.throttle import Throttle
 log = logging.getLogger(__name__)
 
 _SWAP_TRIES = 50
+_LOG_PAGE = 200
 _REMEMBERED_SESSIONS, _REMEMBERED_S = 100_000, 600.0  # far longer than a failover takes
 
 
@@ -42,11 +47,14 @@ class Store:
     def __init__(self, broker: Broker, settings: Settings) -> None:
         self.broker = broker
         self.open = Shards("open", settings.shards)  # due when a state may lapse
-        self.outbox = Shards("outbox", settings.shards)  # due when a webhook may be owed
+        # Due when a webhook may be owed. Each address has its own, so that none waits for another.
+        self.outboxes = {
+            url: Shards(f"outbox:{hashlib.sha256(url.encode()).hexdigest()[:12]}", settings.shards)
+            for url in map(str, settings.webhook_urls)
+        }
         self.throttle = Throttle(broker, settings.max_failures)
         self.best_frames = BestFrames(broker)
         self._retention_s = settings.retention_s
-        self._webhooks = bool(settings.webhook_urls)
         self._refusals: TTLCache[str, Refusals] = TTLCache(_REMEMBERED_SESSIONS, _REMEMBERED_S)
 
     async def create(self, session: Session) -> Session:
@@ -54,8 +62,8 @@ class Store:
         await self._swap(None, created)
         due = {session.id: session.created_s}
         await self.broker.schedule(self.open.of(session.id), due)
-        if self._webhooks and not session.options.demo:
-            await self.broker.schedule(self.outbox.of(session.id), due)
+        for outbox in () if session.options.demo else self.outboxes.values():
+            await self.broker.schedule(outbox.of(session.id), due)
         return created.session
 
     async def get(self, session_id: str) -> Session:
@@ -85,15 +93,21 @@ class Store:
                 return done.session
         raise UnavailableError("the session is being changed too often; try again")
 
-    async def entries(self, session_id: str, start: int = 0) -> list[Entry]:
-        stored = await self.broker.log(record_key(session_id), start)
+    async def entries(self, session_id: str, start: int, count: int) -> list[Entry]:
+        stored = await self.broker.log(record_key(session_id), start, count)
         return [decode(entry, Entry) for entry in stored]  # type: ignore[arg-type]
 
-    async def changes(self, session_id: str, after: int = 0) -> list[Change]:
+    async def changes(self, session_id: str, after: int = 0) -> AsyncIterator[Change]:
         """The changes of state with a sequence number above `after`."""
         # Other entries lie between them, so none of these is earlier in the log than `after`.
-        entries = await self.entries(session_id, after)
-        return [each for each in entries if isinstance(each, Change) and each.sequence > after]
+        for start in itertools.count(after, _LOG_PAGE):
+            entries = await self.entries(session_id, start, _LOG_PAGE)
+            for entry in entries:
+                if isinstance(entry, Change) and entry.sequence > after:
+                    yield entry
+            if len(entries) < _LOG_PAGE:
+                return
+            await asyncio.sleep(0)  # video shares this loop, and a long log takes a second
 
     async def votes(self, session_id: str) -> list[Vote]:
         """The latest votes of every epoch, oldest first."""
@@ -163,8 +177,10 @@ class Store:
             await self.retire(session)
         elif session.failures_s != before.failures_s:
             await self.throttle.count(session)
-        if changes:
-            await self.broker.schedule(self.outbox.of(session.id), {session.id: 0}, add=False)
+        if session.connected and not before.connected:
+            await self.broker.schedule(self.open.of(session.id), {session.id: 0}, add=False)
+        for outbox in self.outboxes.values() if changes else ():
+            await self.broker.schedule(outbox.of(session.id), {session.id: 0}, add=False)
 
 
 def log_name(session_id: str) -> str:
