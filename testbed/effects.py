@@ -126,3 +126,14 @@ def with_photo(frame, source, face, place):
 
     y, u, v = plane(frame.y, photo.y, 1), plane(frame.u, photo.u, 2), plane(frame.v, photo.v, 2)
     return replace(frame, y=y, u=u, v=v)
+
+
+def with_bars(frame, side_px=0, top_px=0):
+    """Black bars of an even thickness, on both sides of the picture or above and below it."""
+
+    def plane(pixels, step, black):
+        return np.pad(pixels, ((top_px // step,), (side_px // step,)), constant_values=black)
+
+    return replace(
+        frame, y=plane(frame.y, 1, 16), u=plane(frame.u, 2, 128), v=plane(frame.v, 2, 128)
+    )

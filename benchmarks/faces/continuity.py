@@ -1,19 +1,20 @@
-"""Breaks when two people's clips are joined, and when one person's footage is left alone."""
+"""Breaks when one person's clip is cut to another's or to an attack, and when none is."""
 
 import copy
-import itertools
 import random
+from collections import defaultdict
+from itertools import chain, groupby
 
 import numpy as np
 
-from benchmarks.faces.corpus import STEP_S, arguments, frames_of, name, report
+from benchmarks.faces.corpus import arguments, name, report
 from livegrain.video import Frame
-from livegrain.video.codec import through_codec
+from livegrain.video.codec import thinned, through_codec
 from testbed.effects import shifted
-from testbed.footage import at, back_and_forth, fitted, frozen
+from testbed.footage import at, clip, fitted, frozen
 from testbed.watching import detector, observer, watch
 
-LIMIT_S = 2.0
+LIMIT_S = 1.5
 JOINS = {
     "no gap": {},
     "no gap, then a nudge": {"nudge": 0.04},
@@ -22,61 +23,92 @@ JOINS = {
 }
 
 
-def breaks_in_time(state, last, before, second, gap_s=0.0, black=False, nudge=0.0) -> bool:
-    """`state` has watched the first clip up to its `last` frame, and counted `before` breaks."""
-    resumed = copy.deepcopy(
-        state, {id(detector()): detector(), id(detector().mesh): detector().mesh}
-    )
-    dark = Frame.from_rgb(np.zeros((last.height, last.width, 3), np.uint8)) if black else None
-    filler = frozen(dark, gap_s) if dark else ()
-    if nudge:  # a share of the width, which makes the cut look like the start of a movement
-        second = [second[0], *(shifted(f, nudge * f.width, 0) for f in second[1:])]
-    arriving = (at(fitted(f, last.width, last.height), f.time_s + gap_s) for f in second)
-    for frame in itertools.chain(filler, arriving):
-        if frame.time_s + STEP_S > LIMIT_S:
+def cloned(state):
+    return copy.deepcopy(state, {id(detector()): detector(), id(detector().mesh): detector().mesh})
+
+
+def first_seen(state, last, second, step_s, gap_s=0.0, black=False, nudge=0.0) -> str | None:
+    """`state` has watched up to the frame `last`. What gives `second` away in time, if anything."""
+    resumed, noticed = cloned(state), None
+    dark = Frame.from_rgb(np.zeros((last.height, last.width, 3), np.uint8))
+    filler = frozen(dark, gap_s, 1 / step_s) if black else ()
+
+    def arriving():
+        for number, frame in enumerate(second):
+            shown = fitted(frame, last.width, last.height)
+            if nudge and number:  # it makes the cut look like the start of a movement
+                shown = shifted(shown, nudge * shown.width, 0)
+            yield at(shown, frame.time_s - second[0].time_s + gap_s)
+
+    for frame in chain(filler, arriving()):
+        if frame.time_s + step_s > LIMIT_S + gap_s:
             break
-        seen = resumed.push(at(frame, last.time_s + STEP_S + frame.time_s))
-        if any(each.stamp.breaks > before for each in seen):
-            return True
-    return False
+        for seen in resumed.push(at(frame, last.time_s + step_s + frame.time_s)):
+            if seen.stamp.breaks:
+                return "break"
+            noticed = "departure" if getattr(seen, "changed", False) else noticed
+    return noticed
+
+
+def swaps(clips, fps, seed):
+    """Every pair from one site, cut at a random frame of each."""
+    rng, found = random.Random(seed), defaultdict(dict)
+    for _, site in groupby(sorted(clips, key=lambda each: each.site), lambda each: each.site):
+        frames = {c: list(through_codec(clip(c.path, fps=fps), "vp8", fps)) for c in site}
+        needed = round(LIMIT_S * fps)
+        for a, first in frames.items():
+            if not a.is_live or len(first) <= needed:
+                continue
+            state, first = observer(), first[: rng.randint(needed, len(first))]
+            seen = watch(first, by=state)
+            if seen.breaks or not seen.bursts:
+                continue
+            for b, second in frames.items():
+                if (b.is_live and a.subject == b.subject) or len(second) < needed:
+                    continue
+                second = second[rng.randint(0, len(second) - needed) :]
+                for join, how in JOINS.items():
+                    kind = "another person" if b.is_live else "an attack"
+                    found[kind, join][f"{name(a)}+{name(b)}"] = first_seen(
+                        state, first[-1], second, 1 / fps, **how
+                    )
+    for (kind, join), noticed in sorted(found.items()):
+        broke = {pair: how == "break" for pair, how in noticed.items()}
+        report(f"{fps:g} fps, to {kind}, {join}: a break in time", broke, False)
+        print("  of the rest, departed from the baseline:", [*noticed.values()].count("departure"))
+
+
+def unbroken(clips, seed):
+    rng, broke = random.Random(seed), defaultdict(dict)
+    for each in clips:
+        frames = clip(each.path)
+        for fps in (5, 6, 8, 15, 30):
+            sent = through_codec(frames, "vp8", fps) if fps <= 8 else thinned(frames, fps)
+            broke[f"at {fps} fps"][name(each)] = watch(sent).breaks
+        broke["with steps of 0.05 to 0.3 s"][name(each)] = watch(uneven(frames, rng)).breaks
+        for start_s in range(0, int(frames[-1].time_s) - 4, 5):
+            stalled = [f for f in frames if int(f.time_s) - start_s in (0, 1, 3, 4)]
+            broke["with a stall of 1 s"][f"{name(each)}@{start_s}"] = watch(stalled).breaks
+    for how, outcomes in broke.items():
+        report(f"unbroken footage {how}: a break", outcomes, True)
+
+
+def uneven(frames, rng):
+    due_s = 0.0
+    for frame in frames:
+        if frame.time_s >= due_s:
+            due_s = frame.time_s + rng.uniform(0.05, 0.3)
+            yield frame
 
 
 def main() -> None:
-    args = arguments(__doc__, others=300, codec="none")
-
-    def received(each):
-        frames = frames_of(each)
-        return frames if args.codec == "none" else list(through_codec(frames, args.codec))
-
-    states, broke = {}, {}
-    for each in args.live:
-        state, frames = observer(), received(each)
-        broke[name(each)] = watch(frames, by=state).breaks
-        states[each] = (state, frames[-1], len(broke[name(each)]))
-    report("short live clips with a break", broke, True)
-    report("long takes with a break", {name(c): watch(received(c)).breaks for c in args.long}, True)
-
-    stalls = {}
-    for each in args.long:
-        frames = frames_of(each)
-        for start_s in range(0, int(frames[-1].time_s) - 3, 4):
-            stalled = [f for f in frames if int(f.time_s) - start_s in (0, 2, 3)]
-            stalls[f"{name(each)}@{start_s}"] = watch(stalled).breaks
-    report("1 s stalls in the long takes with a break", stalls)
-
-    pairs = [(a, b) for b in args.live for a in args.live if a.subject != b.subject]
-    across = [(a, b) for a, b in pairs if a.site != b.site]
-    chosen = set(random.Random(0).sample(across, min(args.others, len(across))))
-    results = {(join, same): {} for join in JOINS for same in (True, False)}
-    for b, group in itertools.groupby(pairs, lambda pair: pair[1]):
-        second = list(back_and_forth(received(b), LIMIT_S))
-        for a, _ in group:
-            if a.site == b.site or (a, b) in chosen:
-                for join, how in JOINS.items():
-                    caught = breaks_in_time(*states[a], second, **how)
-                    results[join, a.site == b.site][f"{name(a)}+{name(b)}"] = caught
-    for (join, same), caught in results.items():
-        report(f"{join}, {'one site' if same else 'two sites'}: break within 2 s", caught, False)
+    args = arguments(__doc__, parts="long,short,swaps", fps="8,5", seed=0)
+    for part, clips in (("long", args.long), ("short", args.live)):
+        if part in args.parts:
+            print(f"The {part} live clips")
+            unbroken(clips, args.seed)
+    for fps in args.fps.split(",") if "swaps" in args.parts else ():
+        swaps(args.short, float(fps), args.seed)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The observer's cost, its context schedule, a hand across the face, and a swap to an attack."""
+"""The observer's cost and its pictures, a hand across the face, and a swap to an attack."""
 
 import math
 import statistics
@@ -18,8 +18,8 @@ from testbed.watching import face_box, watch
 EVENT_S = 5.0
 
 
-def costs(takes):
-    for each in takes:
+def costs(clips):
+    for each in clips:
         frames = frames_of(each, 20)
         watch(frames[:8])
         started_s = time.process_time()
@@ -27,7 +27,11 @@ def costs(takes):
         cost_ms = 1000 * (time.process_time() - started_s) / frames[-1].time_s
         wide = sum(bool(burst.pictures) for burst in bursts[4:])
         seconds = bursts[-1].stamp.at_s - bursts[3].stamp.at_s
-        print(f"{name(each)}: {cost_ms:.1f} ms of CPU and {wide / seconds:.2f} wide crops a second")
+        changed = sum(burst.changed for burst in bursts)
+        print(
+            f"{name(each)}: {cost_ms:.1f} ms of CPU and {wide / seconds:.2f} bursts with pictures "
+            f"a second; {changed} of {len(bursts)} bursts depart from the baseline"
+        )
 
 
 def live_until_s(frames, model) -> float | None:
@@ -38,10 +42,10 @@ def live_until_s(frames, model) -> float | None:
     return next((span.start_s for span in spans if span.state is not State.LIVE), math.inf)
 
 
-def hands(takes, model):
+def hands(clips, model):
     for label, seconds, travel in (("sweeps across in 0.6 s", 0.6, 2.4), ("rests for 1 s", 1, 0)):
         steady = {}
-        for each in takes:
+        for each in clips:
             frames = frames_of(each, EVENT_S + 5)
             if live_until_s(frames, model) != math.inf:
                 continue

@@ -1,21 +1,18 @@
-"""Footage played frame by frame, since the context schedule and the breaks need the pixels."""
+"""Footage played frame by frame, since the breaks need the pixels."""
 
 import statistics
 import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from itertools import pairwise
-
-import numpy as np
 
 from benchmarks.model_card.folds import Models
 from benchmarks.model_card.markdown import table
 from livegrain.analysis.recordings import Analysis, analyze_frames
 from livegrain.messages import State
 from livegrain.models.model import Model
+from livegrain.models.pictures import PictureScorers
 from livegrain.training.datasets.clips import Clip
-from livegrain.training.evaluation.continuous import HOUR_S
+from livegrain.training.evaluation.continuous import HOUR_S, false_alarms, interruptions
 from livegrain.training.evaluation.intervals import poisson
 from livegrain.training.evaluation.presentations import Presentation
 from livegrain.training.extract.extraction import Extraction
@@ -26,56 +23,58 @@ from testbed import footage
 
 _LIMIT_S = 3.0
 _SPLICE_PART_S = 5.0
-_EXPOSURES = {"a third": 1 / 3, "half": 0.5, "one and a half times": 1.5}
-_BLACK, _WHITE, _GREY = 16, 235, 128
 
 
-class _Counting(Model):
-    wide_crops, context_s = 0, 0.0
+class _Timed:
+    """Stands in front of a model's picture scorers, and counts their work."""
 
-    def score_context(self, crop, routine=False):
-        started_s, score = time.thread_time(), super().score_context(crop, routine)
-        self.wide_crops += 1
-        self.context_s += time.thread_time() - started_s
-        return score
+    def __init__(self, scorers: PictureScorers) -> None:
+        self._scorers, self.bursts, self.spent_s = scorers, 0, 0.0
+
+    def of(self, burst):
+        started_s, scores = time.thread_time(), self._scorers.of(burst)
+        self.bursts += bool(scores)
+        self.spent_s += time.thread_time() - started_s
+        return scores
 
 
 class Sessions:
     """Each clip meets the model that never saw its site, through H.264."""
 
     def __init__(self, models: Models, options: Extraction) -> None:
-        loaded = {b: _Counting(b, options.backbone_dir) for b in dict.fromkeys(models.values())}
+        loaded = {b: Model(b, options.backbone_dir) for b in dict.fromkeys(models.values())}
         self._models = {site: loaded[bundle] for site, bundle in models.items()}
         self._shown = options.progress
 
     def _play(self, site: str, frames: Iterable[Frame]) -> Analysis:
         return analyze_frames(through_codec(frames, "h264"), self._models[site])
 
-    def long_takes(self, takes: Sequence[Clip]) -> str:
-        lasted_s, alarms, lapses, wide_crops, shares = Counter(), 0, 0, [], []
-        for take in bar(takes, len(takes), "Long takes", "take", self._shown):
-            model = self._models[take.site]
-            model.wide_crops, model.context_s = 0, 0.0
-            timeline = self._play(take.site, read_frames(take.path)).timeline
-            wide_crops.append(model.wide_crops / timeline[-1].end_s)
-            shares.append(model.context_s / timeline[-1].end_s)
-            for before, span in pairwise(timeline):  # the first is the wait for a verdict
+    def long_clips(self, clips: Sequence[Clip]) -> str:
+        lasted_s, alarms, lapses, rates, shares = Counter(), 0, 0, [], []
+        for clip in bar(clips, len(clips), "Long clips", "clip", self._shown):
+            model = self._models[clip.site]
+            scorers, model.pictures = model.pictures, (timed := _Timed(model.pictures))
+            timeline = self._play(clip.site, read_frames(clip.path)).timeline
+            model.pictures = scorers
+            rates.append(timed.bursts / timeline[-1].end_s)
+            shares.append(timed.spent_s / timeline[-1].end_s)
+            alarms += false_alarms(timeline)
+            lapses += interruptions(timeline)
+            for span in timeline[1:]:  # the first is the wait for a verdict
                 lasted_s[span.state] += span.end_s - span.start_s
-                alarms += span.state is State.SPOOF and before.state is not State.SPOOF
-                lapses += before.state is State.LIVE and span.state is not State.LIVE
         total_s = lasted_s.total()
         hourly = poisson(alarms, total_s / HOUR_S)
         states = ", ".join(f"`{k}` {s / total_s:.1%}" for k, s in lasted_s.most_common())
         rows = {
-            "time after the first verdict": f"{total_s:.0f} s in {len(takes)} takes",
+            "time after the first verdict": f"{total_s:.0f} s in {len(clips)} clips",
             "spent as": states,
             "false alarms (the state became `spoof`)": alarms,
             "false alarms per hour": f"{hourly.value:.0f} ({hourly.low:.0f}-{hourly.high:.0f})",
             "times that `live` was lost": lapses,
-            "wide crops scored each second: least, median and most": _range(wide_crops, ".2f"),
+            "bursts with pictures each second: least, median and most": _range(rates, ".2f"),
             "their share of a core, the start included": _range(shares, ".1%"),
         }
-        return table(["", "long live takes"], rows.items())
+        return table(["", "long live clips"], rows.items())
 
     def splices(self, clips: Sequence[Clip], unbroken: Sequence[Presentation]) -> str:
         """Each attack cut in after a live clip of its site, if possible of the same person."""
@@ -101,29 +100,9 @@ class Sessions:
         rows = ([name, *(column[name] for column in columns)] for name in columns[0])
         return table(["", "a cut in the video", "scores alone, with no visible cut"], rows)
 
-    def light(self, clips: Sequence[Clip]) -> str:
-        """The first live clip of each site, with its exposure changed."""
-        chosen = list({clip.site: clip for clip in reversed(clips) if clip.is_live}.values())
-        rows = []
-        for name, gain in bar(_EXPOSURES.items(), len(_EXPOSURES), "Light", "level", self._shown):
-            verdicts = Counter(
-                self._play(c.site, (_exposed(f, gain) for f in read_frames(c.path))).verdict
-                for c in chosen
-            )
-            rows.append([name, *(verdicts[v] for v in ("live", "inconclusive", "spoof"))])
-        return table(["brightness", "`live`", "`inconclusive`", "`spoof`"], rows)
-
 
 def _range(values: Sequence[float], style: str) -> str:
     return ", ".join(format(pick(values), style) for pick in (min, statistics.median, max))
-
-
-def _exposed(frame: Frame, gain: float) -> Frame:
-    def plane(pixels, zero):
-        return np.clip(zero + gain * (np.arange(256) - zero), _BLACK, _WHITE).astype("u1")[pixels]
-
-    y, u, v = plane(frame.y, _BLACK), plane(frame.u, _GREY), plane(frame.v, _GREY)
-    return replace(frame, y=y, u=u, v=v)
 
 
 def _after_swap(timelines) -> dict[str, str]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from benchmarks.model_card.conditions import AS_FILMED, CLOSE
 from benchmarks.model_card.folds import Models
 from benchmarks.model_card.markdown import rate, table
 from livegrain.models.model import load_model
@@ -18,7 +19,7 @@ from livegrain.training.extract.extraction import Extraction
 from livegrain.training.extract.features import ClipFeatures
 
 BEZEL_FREE_SITES = ("s17", "s09", "s13")
-_PEER_THRESHOLD = 0.5
+PEER_THRESHOLD = 0.5
 _NO_SCORE = -1e9
 
 
@@ -34,12 +35,13 @@ class Outcome(NamedTuple):
 
 
 def presentations(
-    tracks: Sequence[ClipFeatures], models: Models, options: Extraction
+    extracted: Sequence[ClipFeatures], models: Models, options: Extraction
 ) -> list[Presentation]:
     found = []
     for bundle in dict.fromkeys(models.values()):
-        own = [track for track in tracks if models[track.clip.site] is bundle]
-        found += judge(own, load_model(bundle, options.backbone_dir))
+        own = [features for features in extracted if models[features.clip.site] is bundle]
+        model = load_model(bundle, options.backbone_dir)
+        found += judge(own, model)
     return found
 
 
@@ -58,7 +60,7 @@ def outcomes(shown: Sequence[Presentation]) -> list[Outcome]:
 def peer_outcomes(scores: Path, clips: Sequence[Clip], corpus: Path) -> list[Outcome]:
     with scores.open(newline="") as file:
         margins = {
-            (corpus / row["path"]).resolve(): float(row["score"] or "nan") - _PEER_THRESHOLD
+            (corpus / row["path"]).resolve(): float(row["score"] or "nan") - PEER_THRESHOLD
             for row in csv.DictReader(file)
         }
     found = [(clip, margins[clip.path.resolve()]) for clip in clips]
@@ -71,11 +73,51 @@ def comparison(models: Mapping[str, Sequence[Outcome]]) -> str:
     return table(["", *models], ([name, *(c[name] for c in columns)] for name in columns[0]))
 
 
-def ablation(models: Mapping[str, Sequence[Outcome]]) -> str:
-    """One row a model, without intervals."""
-    names = "HTER", "EER", "attacks accepted", "live not judged `live`", "live judged `spoof`"
-    rows = [(model, _figures(some)) for model, some in models.items()]
-    return table(["", *names], ([m, *(f[n].partition(" (")[0] for n in names)] for m, f in rows))
+Conditions = Mapping[str, Sequence[Outcome]]
+
+
+def share(marks: Sequence[bool]) -> str:
+    return f"{sum(marks)} of {len(marks)}" if marks else ""
+
+
+def _errors(found: Sequence[Outcome]) -> dict[str, str]:
+    live = [o for o in found if o.clip.is_live]
+    attacks = [o for o in found if not o.clip.is_live]
+    return {
+        "attacks accepted": share([o.accepted for o in attacks]),
+        "attacks with no score": share([bool(np.isnan(o.margin)) for o in attacks]),
+        "live not judged `live`": share([not o.accepted for o in live]),
+        "live with no score": share([bool(np.isnan(o.margin)) for o in live]),
+        "live judged `spoof`": share([o.accused for o in live]),
+    }
+
+
+def errors(heading: str, groups: Conditions) -> str:
+    """One row a group. Columns that are empty throughout are left out."""
+    rows = {name: _errors(some) for name, some in groups.items()}
+    names = [name for name in _errors([]) if any(row[name] for row in rows.values())]
+    return table([heading, *names], ([g, *(row[n] for n in names)] for g, row in rows.items()))
+
+
+def ablation(variants: Mapping[str, Conditions]) -> str:
+    def row(name, found):
+        filmed, close = _errors(found[AS_FILMED]), _errors(found[CLOSE])
+        pooled = _errors([outcome for some in found.values() for outcome in some])
+        attacks, live = "attacks accepted", "live not judged `live`"
+        accused = pooled["live judged `spoof`"]
+        return (
+            name,
+            filmed[attacks],
+            close[attacks],
+            pooled[attacks],
+            filmed[live],
+            pooled[live],
+            accused,
+        )
+
+    header = ["", "attacks accepted: as filmed", "with no bezel", "in all conditions"]
+    header += ["live not judged `live`: as filmed", "in all conditions", "live judged `spoof`"]
+    return table(header, (row(name, found) for name, found in variants.items()))
 
 
 def mistakes(found: Sequence[Outcome], corpus: Path) -> str:
@@ -101,7 +143,7 @@ def _figures(found: Sequence[Outcome]) -> dict[str, str]:
     def count(marks, estimate=None):
         if None in marks:
             return ""
-        return f"{sum(marks)} of {len(marks)}" + (f" ({rate(estimate, ', ')})" if estimate else "")
+        return share(marks) + (f" ({rate(estimate, ', ')})" if estimate else "")
 
     samples = {"live": sample(live), "attack": sample(attacks)}
     rates = estimates(samples)

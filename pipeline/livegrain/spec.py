@@ -82,6 +82,8 @@ class PictureSpec(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     scale: float = 3.5
     size_px: int = 140
     layers: tuple[int, ...] = (4, 6, 8, 10, 12)  # of the backbone, counted from 1
+    # Read at each layer: the mean patches of the middle and the surround, or the class token.
+    pooling: Literal["patches", "class"] = "patches"
 
     def __post_init__(self) -> None:
         if not 1 <= self.scale <= 10:

@@ -19,7 +19,7 @@ def only_break(frames):
     return stamp.last_break, stamp.at_s
 
 
-def test_a_face_gone_past_the_grace_is_one_break(steady):
+def test_a_face_gone_too_long_is_one_break(steady):
     frames = list(joined(steady[:30], scenery(3, width=640, height=480), steady[30:50]))
     assert only_break(frames) == (Break.FACE_LOST, pytest.approx(3.5, abs=0.15))
     seen = watch(frames)
@@ -64,14 +64,14 @@ def test_a_lamp_switched_off_is_no_break(steady):
         ("s01/live-04", "s17/live-04"),
     ],
 )
-def test_another_person_is_a_break_within_2_s_even_before_the_same_backdrop(
+def test_another_person_is_a_break_within_1_5_s_even_before_the_same_backdrop(
     corpus, first, second, gap_s
 ):
     before, after = (clip(corpus / f"{n}.mp4", seconds=2, fps=15) for n in (first, second))
     after = [fitted(frame, before[0].width, before[0].height) for frame in after]
     seen = watch(joined(before, after, gap_s=gap_s))
     (stamp,) = seen.breaks
-    assert 0 < stamp.at_s - before[-1].time_s <= 2
+    assert 0 < stamp.at_s - before[-1].time_s <= 1.5 + gap_s
     assert all(b.stamp.breaks for b in seen.bursts if b.stamp.at_s > before[-1].time_s)
 
 
@@ -82,7 +82,14 @@ def test_a_nudge_after_a_swap_does_not_pass_it_off_as_motion(corpus):
     assert watch(joined(before, after)).breaks
 
 
-@pytest.mark.parametrize("fps", [8, 15])
-@pytest.mark.parametrize("take", ["s27-1", "s04-1"], ids=["handheld", "restless"])
-def test_one_lively_person_is_no_break(corpus, take, fps):
-    assert not watch(clip(corpus / f"long/{take}.mp4", seconds=16, fps=fps)).breaks
+@pytest.mark.parametrize("fps", [5, 8, 15])
+@pytest.mark.parametrize("name", ["s27-1", "s04-1"], ids=["handheld", "restless"])
+def test_one_lively_person_is_no_break(corpus, name, fps):
+    assert not watch(clip(corpus / f"long/{name}.mp4", seconds=16, fps=fps)).breaks
+
+
+@pytest.mark.parametrize("cut_s", [3.2, 3.35, 3.5])
+def test_a_like_man_in_the_same_place_is_a_break(corpus, cut_s):
+    before = clip(corpus / "s30/live-01.mp4", seconds=cut_s)
+    (stamp,) = watch(joined(before, clip(corpus / "s30/live-03.mp4"))).breaks
+    assert 0 < stamp.at_s - before[-1].time_s <= 1.5

@@ -3,11 +3,14 @@
 import itertools
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from skimage import data
 
+from livegrain.faces.continuity.baseline import Baseline
 from livegrain.faces.observer import Observer
 from livegrain.messages import FaceStatus, Problem, Stamp, Wants
 from livegrain.session.windows import MAX_PICTURE_AGE_S
@@ -57,10 +60,33 @@ def test_doubt_brings_pictures_with_every_window_and_none_is_routine(steady):
     assert not any(burst.routine for burst in seen.bursts)
 
 
-def test_a_change_of_picture_brings_pictures_at_once(steady):
-    seen = watch(steady[:22] + [dimmed(frame, 1.5) for frame in steady[22:28]])
-    assert with_pictures(seen)[:4] == [1, 2, 3, 5]
-    assert not seen.bursts[5].routine
+def test_a_slow_dissolve_cannot_drag_the_baseline_along(steady):
+    """Each burst is all but the same as the one before, and the face is followed throughout."""
+    gravel = cv2.resize(data.gravel(), (640, 480))
+
+    def dissolved(frame):
+        share = min(frame.time_s / 25, 0.6)
+        return replace(frame, y=cv2.addWeighted(frame.y, 1 - share, gravel, share, 0))
+
+    assert not any(burst.changed for burst in watch(steady).bursts)
+    seen = watch(map(dissolved, steady))
+    departed = [burst for burst in seen.bursts if burst.changed]
+    assert not seen.breaks
+    assert 0 < len(departed) < 5
+    assert all(burst.pictures and not burst.routine for burst in departed)
+
+
+def test_less_light_is_no_departure_from_the_baseline(steady):
+    seen = watch(steady[:22] + [dimmed(frame, 1.5) for frame in steady[22:40]])
+    assert not any(burst.changed for burst in seen.bursts)
+
+
+def test_the_baseline_forgets_what_came_before_a_change_of_verdict():
+    attack, live = np.eye(2, dtype=np.float32)[:, None]
+    baseline = Baseline()
+    script = [(attack, False)] * 4 + [(live, False)] + [(live, True)] * 3 + [(live, False)]
+    assert [n for n, step in enumerate(script) if baseline.departs(*step)] == [4]
+    assert baseline.departs(attack, doubt=False)
 
 
 def test_a_short_gap_skips_an_index_and_keeps_the_epoch(steady):

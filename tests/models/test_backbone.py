@@ -10,7 +10,7 @@ from torch.nn import functional
 from livegrain.bursts import VectorBurst
 from livegrain.errors import InputError
 from livegrain.messages import Stamp
-from livegrain.models.backbone import PART_VALUES, backbone_path, embedding_values, load_backbone
+from livegrain.models.backbone import backbone_path, embedding_values, load_backbone, part_values
 from livegrain.models.bundle import Bundle, BundleInfo
 from livegrain.models.dinov2 import build_stage
 from livegrain.models.pictures import PictureScorers
@@ -134,7 +134,7 @@ def test_a_glance_only_confirms_a_routine_crop_as_plainly_live(
         "context.bias": -7,
         "face.weight": np.zeros(embedding_values(SMALL)),
         "face.bias": -1,
-        "glance.weight": np.zeros(PART_VALUES),
+        "glance.weight": np.zeros(part_values(SPEC)),
         "glance.bias": glance,
         "glance.floor": floor,
     }

@@ -2,6 +2,7 @@ import json
 import pickle
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import pytest
 import safetensors.numpy
@@ -117,3 +118,24 @@ def test_the_shipped_ct_lstm_is_the_papers():
     assert shipped.info.capture == CaptureSpec()
     assert sum(array.size for array in weights) == 1_237_202
     assert shipped.info.provenance["codecs"] == ["vp8", "h264"]
+
+
+def test_a_fused_format_1_bundle_keeps_its_version_and_its_arithmetic(tmp_path):
+    old = read_bundle(FORMAT_1)
+    rule = {"threshold": 0.5, "texture_weight": 0.2, "context_weight": 6.0, "texture_centre": 2.0}
+    capture = {"features": old.info.capture.features, "context": {"size_px": 56, "layers": [1, 2]}}
+    info = msgspec.json.encode(
+        {"name": "fused", "classifier": "lstm", "capture": capture, "rule": rule}
+    )
+    heads = {"weight": np.zeros(1536), "bias": [-1], "glance_weight": np.zeros(768)}
+    heads |= {"glance_bias": [1], "glance_floor": [9]}
+    arrays = {**old.arrays, **{f"context.{k}": np.float32(v) for k, v in heads.items()}}
+    digest = bundles._digest(info, arrays)
+    header = msgspec.json.encode({"format": 1, "sha256": digest, "info": msgspec.Raw(info)})
+    safetensors.numpy.save_file(arrays, tmp_path / "old", {"livegrain": header.decode()})
+
+    model = load_model(tmp_path / "old")
+    scores = model.pictures.score({"context": np.zeros((84, 56), np.uint8)}, routine=True)
+    assert model.bundle.version == f"fused-{digest[:12]}"
+    assert not model.bundle.info.capture.trim_bars
+    assert model.bundle.info.rule.score(scores | {"texture": 3.0}) == pytest.approx(0.2 - 6)

@@ -7,7 +7,7 @@ from livegrain.faces.box import Box
 from livegrain.faces.continuity.baseline import Baseline
 from livegrain.faces.crop import picture_crops
 from livegrain.faces.schedule import PictureSchedule
-from livegrain.messages import Image, Stamp
+from livegrain.messages import Floats, Image, Stamp
 from livegrain.spec import CaptureSpec
 from livegrain.video import Frame
 
@@ -18,6 +18,7 @@ class BurstBuilder:
     def __init__(self, spec: CaptureSpec) -> None:
         self._spec = spec
         self._crops: list[Image] = []
+        self._textures: list[Floats] = []
         self._index = 0
         self._next_index: int | None = None  # the index that would neighbour the last burst
         self.begin_epoch()
@@ -25,32 +26,36 @@ class BurstBuilder:
     def begin_epoch(self) -> None:
         self._schedule, self._baseline = PictureSchedule(), Baseline()
         self.interrupt()
+        self._suspected = False
         self.has_sent = False  # a burst in this epoch
 
     def interrupt(self) -> None:
         """Frames are missing, so those on either side must share no window."""
-        self._crops = []
-        self.suspect()
+        self._crops, self._textures = [], []
+        self._schedule.interrupted()
         if self._index == self._next_index:
             self._index += 1
 
     def suspect(self) -> None:
-        """The picture changed abruptly, so the next window needs pictures of its own."""
-        self._schedule.interrupted()
+        """Makes the next window count as changed, whatever the baseline says."""
+        self._suspected = True
 
     def add(
-        self, stamp: Stamp, frame: Frame, box: Box, crop: Image, doubt: bool
+        self, stamp: Stamp, frame: Frame, box: Box, crop: Image, texture: Floats, doubt: bool
     ) -> CropBurst | None:
-        """`crop` is the frame's `face_crop`. Gives the burst that it completes, if any."""
+        """Given the frame's `face_crop` and `texture_at`, the burst that it completes, if any."""
         self._crops.append(crop)
+        self._textures.append(texture)
         if len(self._crops) < self._spec.features.burst_frames:
             return None
         index, schedule, pictures, changed = self._index, self._schedule, {}, False
         if index == self._next_index:
-            changed = self._baseline.departs(frame, box, doubt)
+            changed = self._baseline.departs(self._textures, doubt) or self._suspected
+            self._suspected = False
             if schedule.due(index, stamp.at_s, changed or doubt):
                 pictures = picture_crops(frame, box, self._spec.pictures)
-        crops, self._crops, self.has_sent = np.stack(self._crops), [], True
+        crops, self.has_sent = np.stack(self._crops), True
+        self._crops, self._textures = [], []
         self._next_index = self._index = index + 1
         return CropBurst(
             stamp=stamp,

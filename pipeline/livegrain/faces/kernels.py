@@ -75,24 +75,6 @@ def sample_grid(
     return grid
 
 
-@kernel
-def spread_distances(samples: Floats, others: Floats) -> Floats:
-    """The Wasserstein distance between each pair of rows, whose values `sample_grid` gave."""
-    distances = np.empty(len(samples), np.float32)
-    for row in range(len(samples)):
-        surplus = np.zeros(4 * 256, np.int32)
-        for at in range(samples.shape[1]):
-            surplus[int(4 * samples[row, at])] += 1
-            surplus[int(4 * others[row, at])] -= 1
-        carried = moved = 0
-        for count in surplus:
-            carried += count
-            moved += abs(carried)
-        distances[row] = moved / (4 * samples.shape[1])
-    return distances
-
-
-compile_for(spread_distances, types.float32[:, ::1], types.float32[:, ::1])
 compile_for(area_resize, types.Array(types.uint8, 2, "C", readonly=True), types.int64, types.int64)
 compile_for(
     sample_grid, types.Array(types.uint8, 2, "A", readonly=True), *[types.float64] * 4, types.int64

@@ -26,6 +26,7 @@ from livegrain.faces.track.tracker import Track, Tracker
 from livegrain.messages import FaceStatus, Image, Poses, Problem, Stamp, Wants
 from livegrain.spec import CaptureSpec
 from livegrain.video import Frame
+from livegrain.video.bars import BarTrimmer
 from livegrain.video.sampler import Sampler
 
 _NO_EXTRAS = Wants()
@@ -46,16 +47,19 @@ class Observer:
         self._poses = PoseReader(detector.mesh)
         self._sampler = Sampler(spec.features.fps)
         self._said_s = -math.inf
+        self._judged = False
         self._last_cropped: Thumbnail | None = None
+        self._bars = BarTrimmer() if spec.trim_bars else None
         self._builder = BurstBuilder(spec)
 
     def push(self, frame: Frame, wants: Wants = _NO_EXTRAS) -> list[Observation]:
         """What this frame adds, which for most frames is nothing."""
         if not self._sampler.keeps(frame.time_s):
             return []
+        frame = self._bars.trim(frame) if self._bars else frame
         now = Thumbnail.of(frame)
         track = self._tracker.follow(now, wants)
-        broke = self._continuity.check(now, track)
+        broke = self._continuity.check(now, track, self._judged)
         self._stamp = replace(
             self._stamp,
             at_s=frame.arrived_s,
@@ -65,20 +69,25 @@ class Observer:
         if broke:
             self._stamp = replace(self._stamp, breaks=self._stamp.breaks + 1, last_break=broke)
             self._repetition.restart()
+            self._judged = False
+        elif self._continuity.unusual:
+            self._builder.suspect()
         crop, problem = self._inspect(now, track, wants)
         seen = self._report(now, problem, broke is not None)
         if not track or crop is None or problem or self._debouncer.shown:
             return seen
-        if not self._continuity.followed:
+        if not (followed := self._continuity.followed):
             return seen
         if wants.poses and (poses := self._poses.read(frame, track.box)):
             seen.append(Poses(self._stamp, poses))
         if self._last_cropped and now.seconds_since(self._last_cropped) > GAP_S:
             self._builder.interrupt()
-        elif self._continuity.cut:
-            self._builder.suspect()
         self._last_cropped = now
-        if burst := self._builder.add(self._stamp, frame, track.box, crop, wants.context):
+        burst = self._builder.add(
+            self._stamp, frame, track.box, crop, followed.texture, wants.context
+        )
+        if burst:
+            self._judged = True
             if wants.portrait:
                 portrait = frontal_portrait(frame, track.box, self._detector.mesh)
                 burst = replace(burst, portrait=portrait)

@@ -2,9 +2,8 @@
 
 import math
 
-from livegrain.session.votes import VOTING_WINDOWS
+from livegrain.session.votes import MAJORITY_WINDOWS
 
-_START_WINDOWS = VOTING_WINDOWS // 2 + 1  # as many as the first verdict needs
 # Every fifth burst of half a second, so that the pictures after it are within 3 s of a swap.
 _ROUTINE_S = 2.3
 
@@ -19,10 +18,10 @@ class PictureSchedule:
         self.index: int | None = None
         self.routine = False
         self._at_s = -math.inf
-        self._owed = _START_WINDOWS
+        self._owed = MAJORITY_WINDOWS
 
     def interrupted(self) -> None:
-        """The face was out of sight, or changed abruptly, so anything may be in its place."""
+        """The face was out of sight, so anything may be in its place."""
         self._owed = max(self._owed, 1)
 
     def due(self, index: int, at_s: float, wanted: bool) -> bool:

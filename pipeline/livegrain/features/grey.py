@@ -163,3 +163,10 @@ def maatta_features(face: Image) -> Floats:
             _u2_histograms(patterns(face, 8, 2)),
         ]
     )
+
+
+def block_histograms(grey: Image, blocks: int) -> Floats:
+    """LBP's u2 histograms in a square grid of blocks, which must divide the interior evenly."""
+    codes = lbp(grey)
+    px = len(codes) // blocks
+    return _u2_histograms(codes.reshape(blocks, px, blocks, px).swapaxes(1, 2))

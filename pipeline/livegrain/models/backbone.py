@@ -18,8 +18,6 @@ from livegrain.spec import PictureSpec
 REPO = "facebook/dinov2-small"
 FILENAME = "model.safetensors"
 SHA256 = "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"
-_POOLS = 2
-PART_VALUES = _POOLS * WIDTH  # of an embedding, from each layer
 
 
 def backbone_path(folder: Path | None = None) -> Path:
@@ -27,20 +25,21 @@ def backbone_path(folder: Path | None = None) -> Path:
     return fetch(REPO, FILENAME, SHA256, folder)
 
 
+def part_values(spec: PictureSpec) -> int:
+    """The length of an embedding's part from one layer."""
+    return len(_pooling(spec)) * WIDTH
+
+
 def embedding_values(spec: PictureSpec) -> int:
-    return len(spec.layers) * PART_VALUES
+    return len(spec.layers) * part_values(spec)
 
 
 class Backbone:
-    """For each of the spec's layers: the mean token of the middle, and that of the surround.
-
-    The middle holds the face, and the surround any hand, bezel or paper edge. One mean of all
-    patches would let the larger part drown the smaller.
-    """
+    """An embedding holds the pooled tokens of each of the spec's layers."""
 
     def __init__(self, spec: PictureSpec, folder: Path | None = None) -> None:
         weights = safetensors.numpy.load_file(backbone_path(folder))
-        pooling = _pooling(spec.size_px // PATCH_PX)
+        pooling = _pooling(spec)
         self._stages = [
             start_session(build_stage(weights, spec.size_px, range(*span), pooling))
             for span in pairwise((0, *spec.layers))
@@ -71,11 +70,18 @@ def embedded(
     return {s.name: load_backbone(s, folder)(pictures[s.name]) for s in specs if pictures}
 
 
-def _pooling(grid: int) -> Floats:
-    """(pools, tokens), each row summing to 1. The class token, which is first, is left out."""
+def _pooling(spec: PictureSpec) -> Floats:
+    """(pools, tokens), each row summing to 1. The class token is the first.
+
+    The middle holds the face, and the surround any hand, bezel or paper edge. One mean of all
+    patches would let the larger part drown the smaller.
+    """
+    grid = spec.size_px // PATCH_PX
+    if spec.pooling == "class":
+        return np.eye(1, 1 + grid * grid, dtype=np.float32)
     margin = grid // 4
     middle = np.pad(np.ones((grid - 2 * margin,) * 2), margin).ravel()
-    rows = np.zeros((_POOLS, 1 + grid * grid), np.float32)
+    rows = np.zeros((2, 1 + grid * grid), np.float32)
     rows[:, 1:] = middle, 1 - middle
     rows /= rows.sum(axis=1, keepdims=True)
     return rows

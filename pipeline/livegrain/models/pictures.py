@@ -9,7 +9,7 @@ import numpy as np
 from livegrain.bursts import VectorBurst
 from livegrain.errors import InputError
 from livegrain.messages import Floats, Image
-from livegrain.models.backbone import PART_VALUES, embedding_values, load_backbone
+from livegrain.models.backbone import embedding_values, load_backbone, part_values
 from livegrain.models.bundle import Bundle
 from livegrain.session.votes import TEXTURE, Scores
 
@@ -26,9 +26,10 @@ class PictureScorers:
 
     def __init__(self, bundle: Bundle, backbone_dir: Path | None = None) -> None:
         specs, self._rule = bundle.info.capture.pictures, bundle.info.rule
+        self._specs = specs
         shapes = {spec.name: {"weight": (embedding_values(spec),), "bias": (1,)} for spec in specs}
         if specs and bundle.part(GLANCE):
-            shapes[GLANCE] = {"weight": (PART_VALUES,), "bias": (1,), "floor": (1,)}
+            shapes[GLANCE] = {"weight": (part_values(specs[0]),), "bias": (1,), "floor": (1,)}
         self._heads = {name: bundle.part(name) for name in shapes}
         for name, head in self._heads.items():
             if {part: array.shape for part, array in head.items()} != shapes[name]:
@@ -43,7 +44,9 @@ class PictureScorers:
         """The scores of a burst's pictures, or of their embeddings. Most bursts have neither."""
         if not burst.embeddings:
             return self.score(burst.pictures, burst.routine)
-        parts = {name: iter(e.reshape(-1, PART_VALUES)) for name, e in burst.embeddings.items()}
+        parts = {
+            s.name: iter(burst.embeddings[s.name].reshape(len(s.layers), -1)) for s in self._specs
+        }
         return self._score(parts, burst.routine)
 
     def score(self, pictures: Mapping[str, Image], routine: bool = False) -> Scores:

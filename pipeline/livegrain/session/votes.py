@@ -6,10 +6,12 @@ from collections.abc import Iterable, Mapping
 from typing import Literal
 
 import msgspec
+from msgspec.structs import replace
 
 from livegrain.messages import State
 
 VOTING_WINDOWS = 5
+MAJORITY_WINDOWS = VOTING_WINDOWS // 2 + 1
 TEXTURE = "texture"  # the scorer of a window's vectors, which every model has
 
 Scores = dict[str, float]  # by the scorer's name
@@ -40,14 +42,14 @@ class VoteRule(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     high_margin: float = 0.0  # how much `strictness: high` raises the threshold
 
     def at(self, strictness: Literal["normal", "high"]) -> "VoteRule":
-        """`high` asks more of a live window, and calls no more windows attacks than `normal`."""
         if strictness == "normal":
             return self
-        return msgspec.structs.replace(
-            self,
-            threshold=self.threshold + self.high_margin,
-            spoof_margin=self.spoof_margin + self.high_margin,
-            high_margin=0.0,
+        return replace(self.raised(self.high_margin), high_margin=0.0)
+
+    def raised(self, margin: float) -> "VoteRule":
+        """A rule that asks more of a live window, and calls no more windows attacks."""
+        return replace(
+            self, threshold=self.threshold + margin, spoof_margin=self.spoof_margin + margin
         )
 
     def score(self, scores: Mapping[str, float]) -> float:

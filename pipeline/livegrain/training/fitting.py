@@ -38,7 +38,7 @@ def fit(clips: Sequence[Clip], recipe: Recipe, options: Extraction = _DEFAULTS) 
     from livegrain.training.augment.views import extract_views
     from livegrain.training.learners.fusion import fuse
 
-    views = extract_views(extracted, recipe.capture.pictures[0], options) if recipe.views else {}
+    views = extract_views(extracted, recipe.capture.pictures, options) if recipe.views else {}
     return fuse(texture, extracted, dev, views, recipe)
 
 

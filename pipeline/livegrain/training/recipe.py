@@ -9,7 +9,7 @@ from livegrain.errors import InputError
 from livegrain.models.bundle import Classifier
 from livegrain.spec import SERVING_FPS, CaptureSpec, Descriptor, FeatureSpec, PictureSpec
 
-View = Literal["varied", "close", "held"]  # the augmented wide crops of `training.views`
+View = Literal["varied", "close", "held"]  # the kinds that `augment.views` draws
 _Positive = Annotated[int, Meta(ge=1)]
 _Share = Annotated[float, Meta(ge=0, lt=1)]
 _Layers = Annotated[
@@ -28,7 +28,12 @@ METHODS = {
     **dict.fromkeys(("lbp", "tlbp", "dlbp", "mlbp"), (*_COMMON, "classifier", "per_block")),
     "maatta": (*_COMMON, "classifier"),
 }
-# Beside the context scorer, texture only settles close calls. Held out by site, this small model
+# The picture scorers of `fused`. Their heads are fitted together, and the first has the glance.
+PICTURES = (
+    PictureSpec("context", scale=3.5, size_px=140, layers=(4, 6, 8, 10, 12)),
+    PictureSpec("face", scale=1.35, size_px=168, layers=(2, 4, 6, 8), pooling="class"),
+)
+# Beside the picture scorers, texture only settles close calls. Held out by site, this small model
 # ranks clips no worse than the paper's: fine colour bins mostly learn the room.
 _FUSED = {
     "fps": SERVING_FPS,
@@ -59,11 +64,12 @@ class Recipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
     seed: Annotated[int, Meta(ge=0, lt=2**32)] = 0
     dev_by: Literal["site", "subject", "dataset", "clip"] | None = None
-    views: tuple[View, ...] = get_args(View)
+    views: tuple[View, ...] = ("varied", "close")  # `held` costs more live clips than it gains
 
     @property
     def capture(self) -> CaptureSpec:
-        return CaptureSpec(self.features, (PictureSpec(),) if self.method == "fused" else ())
+        fused = self.method == "fused"
+        return CaptureSpec(self.features, PICTURES if fused else (), trim_bars=fused)
 
     @property
     def name(self) -> str:

@@ -49,7 +49,7 @@ def _thickness_px(luma: Image) -> int:
     inner = max(left, right) + _RINGING_PX
     if abs(left - right) > 2 * _RINGING_PX or not _MIN_SHARE < left / width < _MAX_SHARE:
         return 0
-    straight = np.count_nonzero(rows[:, [inner, -1 - inner]]) >= rows.any(axis=1).sum() / 2
+    straight = np.count_nonzero(rows[:, [inner, -1 - inner]]) >= rows.any(axis=1).sum()
     return inner // 2 * 2 if straight else 0
 
 

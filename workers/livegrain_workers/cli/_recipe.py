@@ -78,7 +78,12 @@ SETTINGS: dict[str, tuple[str, Callable[[str], Any], str, str]] = {
     "device": ("device", word, "NAME", "cpu, cuda or mps (a GPU when there is one)"),
     "classifier": ("classifier", word, "NAME", "2012 methods: chi-square, lda or svm (default)"),
     "per-block": ("per_block", switch, "yes|no", "3x3 operators: nine blocks, 531 values (no)"),
-    "views": ("views", views, "A+B", "fused: augmented crops, or none (varied+close+held)"),
+    "views": (
+        "views",
+        views,
+        "A+B",
+        "fused: varied, close and held copies, or none (varied+close)",
+    ),
     "dev-by": (
         "dev_by",
         word,

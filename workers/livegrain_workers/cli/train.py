@@ -48,11 +48,11 @@ def run(args: argparse.Namespace) -> int:
     facts = bundle.info.provenance
     train, dev = (counted(sum(facts[side]["clips"].values()), "clip") for side in ("train", "dev"))
     source = f"{dev} set aside. Their error of {facts['dev_window_eer']:.1%} a window"
-    if context := facts.get("context"):
-        train, tested = (counted(context[key], "clip") for key in ("clips", "held_out_clips"))
+    if pictures := facts.get("pictures"):
+        train, tested = (counted(pictures[key], "clip") for key in ("clips", "held_out_clips"))
         source = (
             f"{tested}, each scored by a fit that left it out. "
-            f"Their error of {context['held_out_eer']:.1%} a wide crop"
+            f"Their error of {pictures['held_out_eer']:.1%} on single pictures"
         )
     print(f"Wrote {output}: {bundle.version}, fitted on {train}.")
     print(

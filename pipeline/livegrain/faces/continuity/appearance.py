@@ -1,38 +1,98 @@
-"""How much the person in one frame differs from the person in another, a moment later.
+"""How one frame looks: the texture and colours of the head and shoulders, and the whole picture.
 
-It compares the colours of hair, clothes and surroundings, which change little with pose. It cannot
-recognise anyone, and nothing is kept from it.
+None changes with brightness. They cannot recognise anyone, and they stay in ingest's memory.
 """
 
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import cv2
 import numpy as np
 
 from livegrain.faces.box import Box
-from livegrain.faces.kernels import sample_grid, spread_distances
-from livegrain.faces.track.patch import find_patch, patch_at
-from livegrain.messages import Floats
+from livegrain.faces.continuity.limits import LIMITS
+from livegrain.faces.kernels import sample_grid
+from livegrain.faces.thumbnail import Thumbnail
+from livegrain.features.grey import block_histograms
+from livegrain.messages import Floats, Image
 from livegrain.video import Frame
 
-# Offset downwards, width and height, in face sides: the hair, the chest, and all around.
-_ZONES = ((-0.65, 0.9, 0.4), (1.15, 1.8, 0.8), (0.2, 3.0, 3.0))
-_WEIGHTS = (0.25, 0.5, 0.25)
-_SAMPLES = 16
+_BLACK_LEVEL, _GREY_LEVEL = 16, 128
+_BANDS, _COLOUR_CELLS = 4, 16  # colours are compared in bands: hair, face, neck and chest
 
 
-def appearance_distance(before: Frame, was: Box, after: Frame, box: Box) -> float:
-    """Roughly in grey levels. It is halved for an identical face, and doubled for an unlike one."""
-    shifts = spread_distances(_colours(before, was), _colours(after, box))
-    shifts = shifts.reshape(len(_ZONES), -1).mean(axis=1)
-    _, likeness = find_patch(after, box, patch_at(before, was))
-    return float(shifts @ _WEIGHTS) * (1.3 - likeness) / 0.6
+def texture_at(frame: Frame, box: Box) -> Floats:
+    """The square roots of the blocks' LBP histograms, end to end. Its length is 1."""
+    grey = _region(frame.y, box, LIMITS.blocks * LIMITS.block_px + 2)
+    shares: Floats = block_histograms(grey.astype(np.uint8), LIMITS.blocks) / LIMITS.blocks**2
+    return np.sqrt(shares)
 
 
-def _colours(frame: Frame, box: Box) -> Floats:
-    """Each zone's Y, U and V samples: (zones * 3, samples)."""
-    grids = []
-    for zone in _ZONES:
-        down, width, height = (box.side * length for length in zone)
-        left, top = box.x - width / 2, box.y + down - height / 2
-        grids.append(sample_grid(frame.y, left, top, width, height, _SAMPLES))
-        for chroma in (frame.u, frame.v):
-            grids.append(sample_grid(chroma, left / 2, top / 2, width / 2, height / 2, _SAMPLES))
-    return np.array(grids).reshape(len(grids), -1)
+def texture_distance(one: Floats, other: Floats) -> float:
+    return cv2.norm(one, other, cv2.NORM_L2SQR)
+
+
+def _region(plane: Image, box: Box, cells: int) -> Floats:
+    side = box.side * LIMITS.region_sides
+    left, top = box.x - side / 2, box.y + LIMITS.region_drop_sides * box.side - side / 2
+    return sample_grid(plane, left, top, side, side, cells)
+
+
+def _relative(levels: Floats, brightness: Floats) -> Floats:
+    return levels / np.float32(max(cv2.mean(brightness)[0], LIMITS.darkest_levels))
+
+
+def _mean_difference(one: Floats, other: Floats) -> float:
+    return cv2.norm(one, other, cv2.NORM_L1) / one.size
+
+
+@dataclass(frozen=True, eq=False)
+class Appearance:
+    time_s: float
+    aspect: float
+    texture: Floats
+    thumbnail: Image
+    planes: tuple[Floats, Floats, Floats]  # Y, U and V of the head and shoulders, coarsely
+
+    @classmethod
+    def of(cls, now: Thumbnail, box: Box) -> Self:
+        frame, half = now.frame, box.zoomed(0.5)
+        y = _region(frame.y, box, _COLOUR_CELLS)
+        u, v = (_region(plane, half, _COLOUR_CELLS) for plane in (frame.u, frame.v))
+        aspect = frame.width / frame.height
+        return cls(frame.arrived_s, aspect, texture_at(frame, box), now.luma, (y, u, v))
+
+    def distance(self, other: Self) -> float:
+        """A geometric mean, so it is large only if both the person and the picture differ.
+
+        A moving head changes little within its own region, and a box that slips changes no pixel.
+        """
+        brightness = _mean_difference(self._colours[0], other._colours[0])
+        colour = 2 * _mean_difference(self._colours[1:], other._colours[1:])
+        # Once a phone is turned, places in the two pictures cannot be compared.
+        turned = not math.isclose(self.aspect, other.aspect, rel_tol=0.02)
+        scene = brightness if turned else _mean_difference(self._scene, other._scene)
+        return _combined(texture_distance(self.texture, other.texture), scene, brightness, colour)
+
+    # Most frames follow smoothly and are never compared, so these wait until they are needed.
+    @cached_property
+    def _scene(self) -> Floats:
+        light = self.thumbnail.astype(np.float32) - _BLACK_LEVEL
+        return _relative(light, light)
+
+    @cached_property
+    def _colours(self) -> Floats:
+        """Sorted, so that a mean difference is the Wasserstein distance: (planes, samples)."""
+        y, u, v = self.planes
+        levels = np.stack([y - _BLACK_LEVEL, u - _GREY_LEVEL, v - _GREY_LEVEL])
+        return np.sort(_relative(levels, levels[0]).reshape(3, _BANDS, -1)).reshape(3, -1)
+
+
+def _combined(*parts: float) -> float:
+    terms = zip(parts, LIMITS.noise, LIMITS.weights, strict=True)
+    return math.prod(math.pow(part + noise, weight) for part, noise, weight in terms)
+
+
+STILL_DISTANCE = _combined(0, 0, 0, 0)

@@ -1,119 +1,114 @@
 """Whether the face in this frame is the one that has been followed. It needs no template.
 
-The last frame in which the face was surely followed is the anchor. After anything abrupt, the
-picture has a short time to look like the anchor again, and otherwise that is a break.
+After anything abrupt, frames are held back. They have a short time to look like the frames that
+were followed before, and otherwise that is a break.
 """
 
-from collections import deque
-from typing import NamedTuple
-
 from livegrain.faces.box import Box
-from livegrain.faces.continuity.appearance import appearance_distance
-from livegrain.faces.continuity.cuts import SMOOTH_LIKENESS, CutDetector
+from livegrain.faces.continuity.appearance import Appearance
+from livegrain.faces.continuity.cuts import GAP_S, CutDetector
+from livegrain.faces.continuity.limits import LIMITS
 from livegrain.faces.thumbnail import Thumbnail
 from livegrain.faces.track.tracker import Track
 from livegrain.messages import Break
 
-MAX_UNSEEN_S = 1.5
-_EARLIER_S = 0.45
-
-# Limits on looks_distance: where the video flowed on, and where part of it is missing.
-_FLOWING_DISTANCE, _CUT_DISTANCE = 10.0, 4.0
-_CALM_LEVELS = 10.0
-# Someone plainly else, who stays in view, is not given all of that time.
-_UNMISTAKABLE_DISTANCE, _UNMISTAKABLE_S = 18.0, 0.3
+MAX_UNSEEN_S = LIMITS.unseen_s
 
 
-class _Anchor(NamedTuple):
-    seen: Thumbnail
-    box: Box
+class _Subject:
+    """The face as it was last followed."""
+
+    def __init__(self, seen: Thumbnail, box: Box, appearance: Appearance) -> None:
+        self.cuts = CutDetector(appearance)
+        self.seen, self._box = seen, box
+        self._reached = seen, box  # its last plausible place, in held frames too
+        self.held_since: Thumbnail | None = None
+
+    def follow(self, seen: Thumbnail, box: Box, appearance: Appearance) -> None:
+        self.seen, self._box, self._reached, self.held_since = seen, box, (seen, box), None
+        self.cuts.follow(appearance)
+
+    def reaches(self, now: Thumbnail, box: Box) -> bool:
+        """From either place, since the box can slip off a fast face for a frame."""
+        if _jumped(self.seen, self._box, now, box) and _jumped(*self._reached, now, box):
+            return False
+        self._reached = now, box
+        return True
+
+
+def _jumped(then: Thumbnail, was: Box, now: Thumbnail, box: Box) -> bool:
+    """Further, or more changed in size, than a head gets in that time."""
+    if not now.same_shape(then):
+        return False
+    was = was.zoomed(now.frame.width / then.frame.width)
+    further = min(LIMITS.speed_sides_per_s * now.seconds_since(then), LIMITS.further_sides)
+    growth = max(box.side / was.side, was.side / box.side)
+    return was.distance(box) > LIMITS.reach_sides + further or growth > LIMITS.growth
 
 
 class Continuity:
-    """After `check`, `followed` says if the frame's face may be judged, and `cut` if after one."""
+    """After `check`, `followed` is the frame's appearance if its face may be judged.
+
+    `unusual` says that it was followed across a step that came near to being a cut.
+    """
 
     def __init__(self) -> None:
-        self.followed = False
-        self.cut = False
-        self._cuts = CutDetector()
-        self._anchor: _Anchor | None = None
-        # The box can follow a passing hand for a few frames, and take the anchor with it.
-        self._earlier: deque[_Anchor] = deque(maxlen=2)
-        self._previous: tuple[Thumbnail, Track | None] | None = None
-        self._unlike_since: Thumbnail | None = None
+        self.followed: Appearance | None = None
+        self.unusual = False
+        self._subject: _Subject | None = None
+        self._previous: Thumbnail | None = None
         self._overlapped = False
 
-    def check(self, now: Thumbnail, track: Track | None) -> Break | None:
-        reason = None
-        if self._anchor and self._previous:
-            reason = self._break(self._anchor, *self._previous, now, track)
-        if reason or not self._anchor:
-            self._anchor, self.followed = None, track is not None
-            self._earlier.clear()
-        self.cut = self._cuts.cut
-        if track and self.followed:
-            self._anchor, self._unlike_since = _Anchor(now, track.box), None
-            self._cuts.clear()
-            if not self._earlier or now.seconds_since(self._earlier[-1].seen) >= _EARLIER_S:
-                self._earlier.append(self._anchor)
-        self._previous = (now, track)
+    def check(self, now: Thumbnail, track: Track | None, judged: bool) -> Break | None:
+        """`judged` says that a burst has been sent since the last break.
+
+        Until then there is no evidence that another face could inherit, so a camera that is still
+        finding its exposure, or a person who is still sitting down, is simply followed.
+        """
+        step_s = now.seconds_since(self._previous or now)
+        flowing = self.followed is not None and step_s <= GAP_S
+        appearance = Appearance.of(now, track.box) if track else None
+        self.followed, self.unusual, self._previous, reason = None, False, now, None
+        if subject := self._subject:
+            if step_s > MAX_UNSEEN_S:
+                reason = Break.VIDEO_GAP
+            elif not (track and appearance):
+                subject.held_since = None
+                reason = Break.FACE_LOST if now.seconds_since(subject.seen) > MAX_UNSEEN_S else None
+            elif self._crossed(track):
+                reason = Break.FACE_CROSSED
+            elif not judged or (flowing and track.likeness >= LIMITS.smooth_likeness):
+                self._follow(subject, now, track.box, appearance)
+            else:
+                reason = self._hold(subject, now, track, appearance)
+        if reason or not subject:
+            self._subject = _Subject(now, track.box, appearance) if track and appearance else None
+            self.followed = appearance
         return reason
 
-    def _break(
-        self,
-        anchor: _Anchor,
-        previous: Thumbnail,
-        previous_track: Track | None,
-        now: Thumbnail,
-        track: Track | None,
+    def _follow(self, subject: _Subject, now: Thumbnail, box: Box, appearance: Appearance) -> None:
+        subject.follow(now, box, appearance)
+        self.followed = appearance
+
+    def _hold(
+        self, subject: _Subject, now: Thumbnail, track: Track, appearance: Appearance
     ) -> Break | None:
-        if now.seconds_since(previous) > MAX_UNSEEN_S:
-            return Break.VIDEO_GAP
-        likeness = track.likeness if track and previous_track else None
-        jolted = self._cuts.step(previous, now, anchor.box, likeness)
-        self.followed = jolted or (self.followed and (likeness or 0) >= SMOOTH_LIKENESS)
-        if track and self._crossed(track):
-            return Break.FACE_CROSSED
-        if self.followed:
-            return None
-        away_s = now.seconds_since(anchor.seen)
-        if not track:
-            self._unlike_since = None
-            return Break.FACE_LOST if away_s > MAX_UNSEEN_S else None
-        if away_s <= MAX_UNSEEN_S:
-            unlike = True
-            for known in (anchor, *self._earlier):
-                distance = appearance_distance(known.seen.frame, known.box, now.frame, track.box)
-                limit = _cut_limit(known.seen, now) if self._cuts.cut else _FLOWING_DISTANCE
-                if distance <= limit and not _jumped(known, now, track.box, away_s):
-                    self.followed = True
-                    return None
-                unlike &= distance > _UNMISTAKABLE_DISTANCE
-            self._unlike_since = (self._unlike_since or now) if unlike else None
-            if now.seconds_since(self._unlike_since or now) < _UNMISTAKABLE_S:
+        subject.held_since = subject.held_since or now
+        jumped = not subject.reaches(now, track.box)
+        if now.seconds_since(subject.seen) <= MAX_UNSEEN_S:
+            if not jumped and subject.cuts.resembles(appearance, track.likeness):
+                self.unusual = subject.cuts.unusual
+                self._follow(subject, now, track.box, appearance)
                 return None
-        jumped = _jumped(anchor, now, track.box, away_s)
-        return Break.FACE_JUMPED if jumped and not self._cuts.cut else Break.PICTURE_CUT
+            if now.seconds_since(subject.held_since) < LIMITS.hold_s:
+                return None
+        return Break.FACE_JUMPED if jumped else Break.PICTURE_CUT
 
     def _crossed(self, track: Track) -> bool:
         """True as another face first overlaps this one: the two could now change places."""
         box, was = track.box, self._overlapped
+        reach = LIMITS.parted_sides if was else LIMITS.overlap_sides
         self._overlapped = any(
-            box.distance(other_face) < (0.8 if was else 0.55) * (1 + other_face.side / box.side)
-            for other_face in track.other_faces
+            box.distance(other) < reach * (1 + other.side / box.side) for other in track.other_faces
         )
         return self._overlapped and not was
-
-
-def _cut_limit(before: Thumbnail, now: Thumbnail) -> float:
-    """The more of the picture has changed, the more alike the person must look."""
-    return _CUT_DISTANCE / max(1.0, now.difference(before) / _CALM_LEVELS)
-
-
-def _jumped(anchor: _Anchor, now: Thumbnail, box: Box, away_s: float) -> bool:
-    """Further, or more changed in size, than a head gets in that time."""
-    if not now.same_shape(anchor.seen):
-        return False
-    was = anchor.box.zoomed(now.frame.width / anchor.seen.frame.width)
-    growth = max(box.side / was.side, was.side / box.side)
-    return was.distance(box) > 1 + min(2 * away_s, 0.6) or growth > 2

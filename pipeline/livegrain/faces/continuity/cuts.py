@@ -1,59 +1,57 @@
 """Telling a cut from fast motion: motion builds up and goes on, and a cut comes out of nowhere."""
 
-from livegrain.faces.box import Box
-from livegrain.faces.thumbnail import Thumbnail
+import math
+import statistics
+from collections import deque
+from collections.abc import Iterable
+from itertools import pairwise
 
-GAP_S = 0.45  # longer than one dropped frame of a 5 fps camera
-SMOOTH_LIKENESS = 0.88  # two people's faces are never this alike
-_MIN_LEVELS = 7.0
-_SUDDEN_RATIO = 2.5
-_SCENE_SHARE = 0.5
-_SHAKEN_LIKENESS = 0.7
-_JOLTED_LIKENESS = 0.65  # less is another face, and no motion afterwards may excuse it
-_SHAKE_S = 0.3
+import numpy as np
+
+from livegrain.faces.continuity.appearance import STILL_DISTANCE, Appearance
+from livegrain.faces.continuity.limits import LIMITS
+
+GAP_S = LIMITS.gap_s
 
 
 class CutDetector:
-    """`cut` stays true until `clear`, unless the motion goes on, which shows it was a jolt."""
+    """For one face, from the frame in which it is first followed."""
 
-    def __init__(self) -> None:
-        self.cut = False
-        self._motion: tuple[float, float] | None = None  # the last step's grey levels and seconds
-        self._jolt: tuple[Thumbnail, float] | None = None
-        self._face_held = False  # through every step of the jolt
-        self._local: Thumbnail | None = None  # a cut that left most of the scene as it was
+    def __init__(self, first: Appearance) -> None:
+        self._followed = deque([first])
+        self._held: list[Appearance] = []
+        self._nearest = math.inf  # between any held frame and any followed one
+        self._likeness = 0.0  # the face's, across the step that began the hold
+        self.unusual = False  # the last step that was held was large for this picture
 
-    def clear(self) -> None:
-        self.cut, self._jolt, self._local = False, None, None
+    def resembles(self, now: Appearance, likeness: float) -> bool:
+        """Holds a frame that came after something abrupt. True if it may be followed after all.
 
-    def step(self, previous: Thumbnail, now: Thumbnail, box: Box, likeness: float | None) -> bool:
-        """True if this step shows that the cut was a jolt, through which the face was followed.
-
-        `likeness` is the face's, between the two frames; None if either shows no face.
+        The held frames must come about as near to the followed ones as each side's frames are to
+        their own neighbours. So a lively picture is allowed more than a still one.
         """
-        if not now.same_shape(previous):
-            self._motion = None
-            return False
-        step_s = now.seconds_since(previous)
-        around = previous.cells(box.scaled(3))
-        levels = max(now.difference(previous), now.difference(previous, around))
-        before, self._motion = self._motion, (levels, step_s)
-        if step_s > GAP_S:
-            self.cut, self._jolt, self._local = True, None, None
-        elif self._local and likeness is None and now.seconds_since(self._local) <= _SHAKE_S:
-            self.clear()  # the face had been hidden, and the detector has only now been asked
-        elif self._jolt and now.seconds_since(self._jolt[0]) <= _SHAKE_S:
-            self._face_held &= (likeness or 0) >= _SHAKEN_LIKENESS
-            if likeness is not None and levels * _SUDDEN_RATIO > self._jolt[1]:
-                self.clear()
-                return self._face_held
-        elif before and not self.cut:
-            expected = before[0] * min(max(step_s / max(before[1], 1e-3), 1), 2)
-            if levels >= max(_MIN_LEVELS, _SUDDEN_RATIO * expected):
-                # A hand that hides the face, or lets it out, leaves most of the scene as it was.
-                whole = now.changed_share(previous) > _SCENE_SHARE
-                self.cut = whole or (likeness is not None and likeness < SMOOTH_LIKENESS)
-                self._local = None if whole else now
-                self._jolt = (now, levels) if (likeness or 0) >= _JOLTED_LIKENESS else None
-                self._face_held = (likeness or 0) >= _SHAKEN_LIKENESS
-        return False
+        self._likeness = self._likeness if self._held else likeness
+        self._held.append(now)
+        self._nearest = min(self._nearest, *(now.distance(known) for known in self._followed))
+        since_s = self._followed[-1].time_s - LIMITS.motion_s
+        before = _motion((k for k in self._followed if k.time_s >= since_s), STILL_DISTANCE)
+        after = _motion(self._held, max(STILL_DISTANCE, LIMITS.kept_motion * before))
+        ratio = np.interp(self._likeness, LIMITS.cut_likenesses, LIMITS.cut_ratios)
+        allowed = float(ratio) * math.sqrt(before * after)
+        # A quick turn from rest to rest has no motion on either side, but it needs two steps.
+        if len(self._held) == 2 and self._likeness >= LIMITS.onward_likeness:
+            allowed = max(allowed, LIMITS.onward_ratio * now.distance(self._held[0]))
+        self.unusual = self._nearest > LIMITS.unusual_ratio * before
+        return self._nearest <= min(allowed, LIMITS.cut_distance)
+
+    def follow(self, now: Appearance) -> None:
+        self._followed.extend(self._held or [now])  # `now` is the last held frame, if any was
+        self._held, self._nearest = [], math.inf
+        while now.time_s - self._followed[0].time_s > LIMITS.unseen_s:
+            self._followed.popleft()
+
+
+def _motion(frames: Iterable[Appearance], assumed: float) -> float:
+    """The mean step. A single one may be a nudge that is meant to pass a cut off as motion."""
+    steps = [a.distance(b) for a, b in pairwise(frames) if b.time_s - a.time_s <= GAP_S]
+    return statistics.fmean(steps) if len(steps) > 1 else assumed

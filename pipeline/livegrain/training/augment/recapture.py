@@ -1,4 +1,4 @@
-"""Simulated attacks: a live picture on a phone or on paper, held up in a room.
+"""Simulated attacks: a live face on paper or a screen, cut out and held before a real body.
 
 Real attacks mostly show other people than the live clips do. These show the same people, so a
 face, its clothes and its room stop predicting the label. They train; they are never evidence.
@@ -12,59 +12,38 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from livegrain.messages import Image
-from livegrain.training.augment.cameras import relit, saturated, to_bytes, to_floats
+from livegrain.training.augment.cameras import Scene, saturated, to_bytes, to_floats
+
+_PICTURE_SIDES = 2.2  # of the face, so that the largest cut-out fits
 
 
-def held_up(picture: Image, room: Image, rng: Generator) -> Image:
-    """Both are RGB squares of one size. An edge of the screen or the sheet is always in view."""
-    side = len(picture)
-    shown, behind = to_floats(picture), to_floats(room)
-    on_screen = rng.random() < 0.7
-    surface = _screen(shown, behind, rng) if on_screen else _paper(shown, rng)
-    scene = _blurred(behind, rng.uniform(0, 1.5)) * rng.uniform(0.4, 1)
+def held_before(holder: Scene, shown: Scene, rng: Generator) -> Scene:
+    """A mask or a photo with no border, which hides its holder's face but not their body."""
+    face = holder.face
+    px = max(8, round(_PICTURE_SIDES * face.side))
+    zoom = face.side / shown.face.side
+    x, y = px / 2 - zoom * shown.face.x, px / 2 - zoom * shown.face.y
+    move = np.array([[zoom, 0, x], [0, zoom, y]])
+    picture = cv2.warpAffine(shown.rgb, move, (px, px), borderMode=cv2.BORDER_REFLECT)
+    levels = to_floats(np.asarray(picture))
+    on_paper = rng.random() < 0.7
+    surface = to_bytes(_paper(levels, rng) if on_paper else _screen(levels, levels[::-1], rng))
 
-    left, right = rng.permutation([rng.uniform(0.08, 0.27), rng.uniform(-0.05, 0.27)])
-    top, bottom = rng.uniform(-0.3, 0.15, 2)
-    corners = _corners(side, left, top, right, bottom, rng)
-    border = np.zeros((side, side, 1), np.uint8)
-    if on_screen or rng.random() < 0.5:
-        width_px = round(side * rng.uniform(0.03, 0.12))
-        cv2.polylines(border, [corners], True, (255,), width_px, cv2.LINE_AA)
-    shade = rng.uniform(0, 0.12) if on_screen else rng.uniform(0.6, 0.95)
-    scene += (shade - scene) * to_floats(border)
-    return _overlaid(scene, surface, corners)
-
-
-def held_before(picture: Image, holder: Image, rng: Generator) -> Image:
-    """A photo with no border that hides all or part of its holder's face, but not their body."""
-    side, kind = len(picture), rng.random()
-    aside = rng.choice((-1, 1)) * rng.uniform(0.15, 0.3) if rng.random() < 0.4 else 0
-    shift = np.c_[np.eye(2), (aside * side, rng.uniform(-0.12, 0.05) * side)]
-    moved = cv2.warpAffine(holder, shift, (side, side), borderMode=cv2.BORDER_REPLICATE)
-    shown, scene = to_floats(picture), to_floats(np.asarray(moved))
-    if kind < 0.3:
-        surface = _paper(shown, rng)
+    shape = np.zeros((px, px), np.uint8)
+    width = face.side * rng.uniform(0.95, 1.15)
+    outline = (px / 2, px / 2 - 0.12 * face.side), (width, 1.4 * width), rng.normal(0, 4)
+    if on_paper and rng.random() < 0.6:
+        cv2.ellipse(shape, outline, (255,), -1, cv2.LINE_AA)
     else:
-        surface = _screen(shown, scene, rng) if kind < 0.45 else to_floats(relit(picture, rng))
-    across, down = rng.uniform(0.18, 0.32), rng.uniform(0.13, 0.3)
-    return _overlaid(scene, surface, _corners(side, across, down, across, down, rng))
+        corners = (cv2.boxPoints(outline) - px / 2) * rng.uniform(1.05, 1.35) + px / 2
+        cv2.fillConvexPoly(shape, corners.astype(np.int32), (255,), cv2.LINE_AA)
 
-
-def _overlaid(scene: NDArray[Any], surface: NDArray[Any], corners: NDArray[Any]) -> Image:
-    inside = np.zeros((*scene.shape[:2], 1), np.uint8)
-    cv2.fillConvexPoly(inside, corners, (255,), cv2.LINE_AA)
-    return to_bytes(_blurred(scene + (surface - scene) * to_floats(inside), 0.6))
-
-
-def _corners(
-    side: int, left: float, top: float, right: float, bottom: float, rng: Generator
-) -> NDArray[Any]:
-    """A slightly turned and skewed rectangle, in pixels, from margins that are shares of `side`."""
-    corners = np.array([(left, top), (1 - right, top), (1 - right, 1 - bottom), (left, 1 - bottom)])
-    turn = cv2.getRotationMatrix2D((0.5, 0.5), rng.normal(0, 5), 1)
-    turned = (corners + rng.normal(0, 0.015, (4, 2))) @ turn[:, :2].T + turn[:, 2]
-    return np.asarray(turned * side, np.int32)
+    centre = rng.normal((face.x, face.y), 0.06 * face.side)
+    place, size = np.c_[np.eye(2), centre - px / 2], holder.rgb.shape[1::-1]
+    placed = cv2.warpAffine(surface, place, size)
+    cover = to_floats(np.asarray(cv2.warpAffine(shape, place, size)))
+    rgb = np.asarray(cv2.blendLinear(placed, holder.rgb, cover, 1 - cover), np.uint8)
+    return Scene(rgb, face._replace(x=float(centre[0]), y=float(centre[1])))
 
 
 def _screen(picture: NDArray[Any], room: NDArray[Any], rng: Generator) -> NDArray[Any]:

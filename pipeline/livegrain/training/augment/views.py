@@ -1,4 +1,4 @@
-"""Augmented wide crops of each clip, kept as embeddings.
+"""Augmented pictures of each clip, kept as embeddings.
 
 A clip's views depend only on its own content, so every fold of a cross-validation shares them.
 """
@@ -14,37 +14,42 @@ from numpy.random import Generator
 
 from livegrain.errors import InputError
 from livegrain.faces.box import Box
-from livegrain.faces.crop import rectangle_in, resample
-from livegrain.messages import Floats, Image
-from livegrain.models.backbone import load_backbone
+from livegrain.faces.crop import picture_crops
+from livegrain.messages import Floats
+from livegrain.models.backbone import embedded
 from livegrain.spec import PictureSpec
-from livegrain.training.augment.cameras import from_another_camera, log_uniform, reframed
-from livegrain.training.augment.recapture import held_before, held_up
+from livegrain.training.augment.backdrops import with_backdrop
+from livegrain.training.augment.cameras import Scene, filmed, log_uniform, reframed
+from livegrain.training.augment.recapture import held_before
 from livegrain.training.datasets.clips import Clip
 from livegrain.training.extract.cache import VectorCache, source_revision
 from livegrain.training.extract.extraction import Extraction, in_parallel
 from livegrain.training.extract.features import ClipFeatures
 from livegrain.video import Frame, read_frames
+from livegrain.video.bars import Bars
 
 if TYPE_CHECKING:
     from livegrain.faces.detect.detector import FaceDetector
 
-Views = dict[str, Floats]  # by `recipe.View`: (views, values)
+Views = dict[str, Floats]  # by `recipe.View`: (views, every picture's values in turn)
+Specs = tuple[PictureSpec, ...]
 
-_FRAMES = 8
+_FRAMES = 6
 _STILL_DRAWS = 2
 _SOURCES = ("training/augment/*.py",)
 
 
 def extract_views(
-    extracted: Sequence[ClipFeatures], spec: PictureSpec, options: Extraction
+    extracted: Sequence[ClipFeatures], specs: Specs, options: Extraction
 ) -> dict[Clip, Views]:
     """For each clip that could be read. The gates play no part: any face will do for training."""
     store = VectorCache(options.cache_dir)
     digests = {features.clip: features.digest for features in extracted if not features.error}
-    stored = {clip: store.load_arrays(_key(clip, digest, spec)) for clip, digest in digests.items()}
+    stored = {
+        clip: store.load_arrays(_key(clip, digest, specs)) for clip, digest in digests.items()
+    }
     work = [
-        joblib.delayed(_make)(clip, digests[clip], spec, options)
+        joblib.delayed(_make)(clip, digests[clip], specs, options)
         for clip, views in stored.items()
         if views is None
     ]
@@ -52,8 +57,8 @@ def extract_views(
     return {clip: made[clip] if views is None else views for clip, views in stored.items()}
 
 
-def _key(clip: Clip, digest: str, spec: PictureSpec) -> object:
-    return "views", source_revision(*_SOURCES), digest, clip.max_frames, clip.is_live, spec
+def _key(clip: Clip, digest: str, specs: Specs) -> object:
+    return "views", source_revision(*_SOURCES), digest, clip.max_frames, clip.is_live, specs
 
 
 @cache
@@ -64,24 +69,22 @@ def _detector() -> "FaceDetector":
     return FaceDetector()
 
 
-def _make(clip: Clip, digest: str, spec: PictureSpec, options: Extraction) -> tuple[Clip, Views]:
+def _make(clip: Clip, digest: str, specs: Specs, options: Extraction) -> tuple[Clip, Views]:
     rng = np.random.default_rng(int(digest, 16))
     try:
         frames = _sample(islice(read_frames(clip.path), clip.max_frames), rng)
     except InputError:
         return clip, {}
-    faces = [(frame, found[0].box) for frame in frames if (found := _detector().detect(frame))]
+    frames = [Bars.of(frame).cut_from(frame) for frame in frames]
+    scenes = [Scene(f.rgb(), found[0].box) for f in frames if (found := _detector().detect(f))]
     if len(frames) == 1:
-        faces *= _STILL_DRAWS
-    crops: dict[str, list[Image]] = {}
-    for kind, crop in draw_views(faces, clip.is_live, spec, rng):
-        crops.setdefault(kind, []).append(crop)
-    embed = load_backbone(spec, options.backbone_dir)
-    views = {
-        kind: np.array([embed(Frame.from_rgb(c).i420()) for c in some])
-        for kind, some in crops.items()
-    }
-    VectorCache(options.cache_dir).store_arrays(_key(clip, digest, spec), views)
+        scenes *= _STILL_DRAWS
+    rows: dict[str, list[Floats]] = {}
+    for kind, frame, box in draw_views(scenes, clip.is_live, rng):
+        parts = embedded(picture_crops(frame, box, specs), specs, options.backbone_dir)
+        rows.setdefault(kind, []).append(np.concatenate([*parts.values()]))
+    views = {kind: np.stack(some) for kind, some in rows.items()}
+    VectorCache(options.cache_dir).store_arrays(_key(clip, digest, specs), views)
     return clip, views
 
 
@@ -97,30 +100,20 @@ def _sample(frames: Iterable[Frame], rng: Generator) -> list[Frame]:
 
 
 def draw_views(
-    faces: Sequence[tuple[Frame, Box]], live: bool, spec: PictureSpec, rng: Generator
-) -> Iterator[tuple[str, Image]]:
-    """A `varied` view of every face, a `close` one of every other, and if live `held` ones.
+    scenes: Sequence[Scene], live: bool, rng: Generator
+) -> Iterator[tuple[str, Frame, Box]]:
+    """Of each scene, two `varied` views and a `close` one. Every other live one gives a `held` one.
 
-    A close view cuts the bezel away from most attacks, so the head must look at the face too.
+    A close view cuts the bezel away from most attacks, so the heads must look at the face too.
     """
-    for number, (frame, box) in enumerate(faces):
 
-        def crop(low: float, high: float, frame: Frame = frame, box: Box = box) -> Image:
-            return reframed(frame, box, spec.scale * log_uniform(rng, low, high), spec.size_px, rng)
+    def wide(scene: Scene) -> Scene:
+        return reframed(scene, log_uniform(rng, 2.6, 5), 1.3, rng)
 
-        yield "varied", from_another_camera(crop(0.75, 1.3), rng)
-        if number % 2 == 0:
-            yield "close", from_another_camera(crop(0.45, 0.7), rng)
-        if not live:
-            continue
-        holder = crop(0.7, 1.3, *faces[rng.integers(len(faces))])
-        yield "held", from_another_camera(held_before(crop(0.8, 1.2), holder, rng), rng)
-        if number % 2:
-            yield "held", held_up(crop(0.75, 1.3), _corner(frame, spec.size_px, rng), rng)
-
-
-def _corner(frame: Frame, size_px: int, rng: Generator) -> Image:
-    """Some of the clip's own room: another clip's would carry its site across the folds."""
-    x, y = (rng.integers(2, size=2) * (frame.width, frame.height)).tolist()
-    region = rectangle_in(frame, Box(x, y, min(frame.width, frame.height) / 2))
-    return resample(frame, region, size_px, size_px).rgb()
+    for number, scene in enumerate(scenes):
+        close = reframed(scene, log_uniform(rng, 1.45, 2.1), 2.5, rng)
+        for kind, framed in (("varied", wide(scene)), ("varied", wide(scene)), ("close", close)):
+            yield kind, *filmed(with_backdrop(framed, rng), rng)
+        if live and number % 2 == 0:
+            shown = wide(scenes[rng.integers(len(scenes))])
+            yield "held", *filmed(held_before(wide(scene), shown, rng), rng)

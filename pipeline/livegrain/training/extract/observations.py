@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from livegrain.bursts import CropBurst, Measured, Observation
 from livegrain.faces.builder import BurstBuilder
+from livegrain.faces.continuity.appearance import texture_at
 from livegrain.faces.crop import face_crop
 from livegrain.faces.detect.detector import FaceDetector
 from livegrain.faces.observer import Observer
@@ -20,6 +21,7 @@ from livegrain.models.backbone import embedded
 from livegrain.spec import CaptureSpec
 from livegrain.training.datasets.clips import Clip
 from livegrain.video import Frame, read_frames
+from livegrain.video.bars import BarTrimmer
 from livegrain.video.codec import Channel, CodecChoice
 from livegrain.video.files import ASSUMED_FPS
 
@@ -78,15 +80,18 @@ def _stills(stills: list[Frame], capture: CaptureSpec, channel: Channel) -> Iter
         )
     )
     builder, boxes, bursts = BurstBuilder(capture), {}, []
-    for source, frame in received:
+    bars = BarTrimmer()
+    for source, whole in received:
+        frame = bars.trim(whole) if capture.trim_bars else whole
         stamp = replace(_ORIGIN, at_s=frame.arrived_s)
         if source not in boxes:
             if not (faces := _detector().detect(frame)):
                 yield FaceStatus(stamp, Problem.NO_FACE)
                 return
             boxes[source] = faces[0].box
-        crop = face_crop(frame, boxes[source], spec.crop_px)
-        if burst := builder.add(stamp, frame, boxes[source], crop, doubt=True):
+        box = boxes[source]
+        crop, texture = face_crop(frame, box, spec.crop_px), texture_at(frame, box)
+        if burst := builder.add(stamp, frame, box, crop, texture, doubt=True):
             bursts.append(burst)
     yield from bursts
 
@@ -109,12 +114,17 @@ def vectors(
     found = {key: [] for key in product(codecs, captures)}
     for codec, number, seen in observe_many(clip, [g[0] for g in groups], codecs, bitrate_bps):
         group = groups[number]
-        if not isinstance(seen, CropBurst):
-            for capture in group:
-                found[codec, capture].append(seen)
-            continue
-        embeddings = embedded(seen.pictures, group[0].pictures, backbone_dir)
-        for capture in group:
-            burst = vector_burst(seen, capture.features)
-            found[codec, capture].append(replace(burst, pictures={}, embeddings=embeddings))
+        for capture, own in zip(group, measured(seen, group, backbone_dir), strict=True):
+            found[codec, capture].append(own)
     return found
+
+
+def measured(
+    seen: Observation, captures: Sequence[CaptureSpec], backbone_dir: Path | None
+) -> list[Measured]:
+    """For each of some captures that share their crops. No pixel is left in it."""
+    if not isinstance(seen, CropBurst):
+        return [seen] * len(captures)
+    embeddings = embedded(seen.pictures, captures[0].pictures, backbone_dir)
+    bursts = (vector_burst(seen, capture.features) for capture in captures)
+    return [replace(burst, pictures={}, embeddings=embeddings) for burst in bursts]

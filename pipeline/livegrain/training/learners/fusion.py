@@ -1,10 +1,9 @@
-"""Adds the context scorer to a texture model, and chooses how the two vote together.
+"""Adds the picture scorers to a texture model, and chooses how they all vote together.
 
 Every choice is made on scores of clips that the scorer had not seen, and each is one number, so
 that a few sites are enough to make it.
 """
 
-import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -14,25 +13,29 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize
 
 from livegrain.errors import InputError
-from livegrain.models.backbone import PART_VALUES, REPO, SHA256
+from livegrain.models.backbone import REPO, SHA256, embedding_values, part_values
 from livegrain.models.bundle import Bundle
 from livegrain.models.model import texture_scorer
+from livegrain.models.pictures import GLANCE
 from livegrain.session.votes import TEXTURE, Term, VoteRule
 from livegrain.training.augment.views import Views
 from livegrain.training.datasets.clips import Clip
 from livegrain.training.datasets.splits import Fold, folds, has_both_classes
 from livegrain.training.evaluation.metrics import equal_error
 from livegrain.training.extract.features import ClipFeatures, Windows
-from livegrain.training.learners.head import SERVED, Head, clip_weights, fit_head, gather
+from livegrain.training.learners.head import SERVED, Head, clip_weights, fit_head, gather, joined
 from livegrain.training.recipe import Recipe
 
 _INNER_FOLDS = 5
-_GLANCE_MISSES = 0.01
+# A glance is asked only about a face that is still like its baseline, which few attacks are.
+_GLANCE_MISSES = 0.05
 # The rest are in log-odds. Texture scores shift from camera to camera by more than they differ
-# between the classes, so they settle close calls and never overrule a clear context score.
-_TEXTURE_LIMITS = (0.2, 0.5)
-# `spoof` is an accusation: it takes odds of 20 to 1. Between that and `live` is `pending`.
+# between the classes, so they settle close calls and never overrule a clear picture score.
+_TEXTURE_LIMITS = (0.1, 0.5)
+# `spoof` is an accusation, so it needs long odds. Between that and `live` is `pending`.
 _SPOOF_MARGIN = 3.0
+_HIGH_MARGIN = 1.5
+_PHOTO_MARGIN = 0.5
 
 
 def fuse(
@@ -51,54 +54,70 @@ def fuse(
     else:
         fitted = list(examples)
         trials = folds(fitted, recipe.dev_by, _INNER_FOLDS, recipe.seed)
-    head, unseen = _heads(examples, fitted, trials)
+    specs = recipe.capture.pictures
+    sizes = [embedding_values(spec) for spec in specs]
+    head, unseen = _heads(examples, fitted, trials, sizes)
     dev = [features for features in dev if features.clip in unseen]
     if not has_both_classes([features.clip for features in dev]):
-        raise InputError("too few sites or subjects have both classes to test the context head on")
+        raise InputError("too few sites or subjects have both classes to test the heads on")
 
-    scores = [blind.score(examples[clip][SERVED]) for clip, blind in unseen.items()]
+    # The views count too, so that the odds hold on other cameras than the footage's own.
+    scores = [blind.score(_real(examples[clip])) for clip, blind in unseen.items()]
     live, weights = _labels_and_weights(list(unseen), scores)
-    context = np.concatenate(scores)
-    gain, shift = _logistic([context, np.ones_like(context)], 0, live, weights, (1, 12), (-12, 12))
-    rule = VoteRule(
-        -shift,
-        (Term("context", gain), Term("glance", gain)),
-        spoof_margin=_SPOOF_MARGIN,
-        high_margin=1.0,
-    )
-    rule = _with_texture(rule, texture, dev, unseen)
+    pooled = np.concatenate(scores)
+    gain, shift = _logistic([pooled, np.ones_like(pooled)], 0, live, weights, (1, 12), (-12, 12))
+    terms = [Term(spec.name, gain) for spec in specs]
+    terms.append(_texture_term(texture, dev, unseen, gain, shift))
+
+    own: dict[str, Any] = {}
+    for spec, weight in zip(specs, np.split(head.weight, np.cumsum(sizes)[:-1]), strict=True):
+        own |= {f"{spec.name}.weight": weight, f"{spec.name}.bias": head.bias / len(specs)}
+    glance, glances = _heads(examples, fitted, trials, [part_values(specs[0])])
+    if (floor := _glance_floor(examples, glances, unseen, -shift / gain)) is not None:
+        own |= {"glance.weight": glance.weight, "glance.bias": glance.bias, "glance.floor": floor}
+        # A glance at its floor is just out of doubt, whatever the texture.
+        centre = floor - (_HIGH_MARGIN + _TEXTURE_LIMITS[1] - shift) / gain
+        terms.append(Term(GLANCE, gain, centre))
+    rule = VoteRule(-shift, tuple(terms), spoof_margin=_SPOOF_MARGIN, high_margin=_HIGH_MARGIN)
 
     used = {features.digest for features in extracted if features.clip in examples}
     facts = texture.info.provenance | {
         "clip_hashes": sorted(used | set(texture.info.provenance["clip_hashes"])),
-        "context": {
+        "pictures": {
             "backbone": REPO,
             "backbone_sha256": SHA256,
             "clips": len(fitted),
             "examples": sum(len(some) for clip in fitted for some in examples[clip].values()),
             "held_out_clips": len(unseen),
-            "held_out_eer": equal_error(live=context[live], attack=context[~live])[1],
+            "held_out_eer": equal_error(live=pooled[live], attack=pooled[~live])[1],
         },
     }
-    info = replace(texture.info, capture=recipe.capture, rule=rule, provenance=facts)
-    glance, glances = _heads(examples, fitted, trials, PART_VALUES)
-    floor = _glance_floor(examples, glances, unseen, rule)
-    own = {"context.weight": head.weight, "context.bias": head.bias}
-    own |= {"glance.weight": glance.weight, "glance.bias": glance.bias, "glance.floor": floor}
-    arrays = {k: np.array(value, np.float32, ndmin=1) for k, value in own.items()}
+    info = replace(
+        texture.info,
+        capture=recipe.capture,
+        rule=rule,
+        provenance=facts,
+        photo_margin=_PHOTO_MARGIN,
+    )
+    arrays = {name: np.array(value, np.float32, ndmin=1) for name, value in own.items()}
     return Bundle(info, {**texture.arrays, **arrays})
+
+
+def _real(views: Views) -> NDArray[Any]:
+    """Simulated attacks train, and are never evidence."""
+    return np.concatenate([some for kind, some in views.items() if kind != "held"])
 
 
 def _heads(
     examples: Mapping[Clip, Views],
     fitted: Sequence[Clip],
     trials: Sequence[Fold],
-    values: int | None = None,
+    sizes: Sequence[int],
 ) -> tuple[Head, dict[Clip, Head]]:
     """The head for `fitted`, and for each tested clip one that has not seen it."""
 
     def fit(clips: Sequence[Clip]) -> Head:
-        return fit_head({clip: examples[clip] for clip in clips}, values)
+        return fit_head({clip: examples[clip] for clip in clips}, sizes)
 
     head = fit(fitted)
     unseen: dict[Clip, Head] = {}
@@ -113,36 +132,38 @@ def _glance_floor(
     examples: Mapping[Clip, Views],
     glances: Mapping[Clip, Head],
     unseen: Mapping[Clip, Head],
-    rule: VoteRule,
-) -> float:
-    """A glance that nearly no unseen attack reaches, of those that the whole head rejects."""
+    accepted: float,
+) -> float | None:
+    """A glance that few unseen attacks reach, of those that the whole head rejects."""
     scores: list[float] = []
     for clip in (clip for clip in unseen if not clip.is_live):
         served = examples[clip][SERVED]
-        rejected = rule.terms[0].weight * unseen[clip].score(served) < rule.threshold
+        rejected = unseen[clip].score(served) < accepted
         scores += glances[clip].score(served[rejected]).tolist()
-    return float(np.quantile(scores, 1 - _GLANCE_MISSES)) if scores else math.inf
+    return float(np.quantile(scores, 1 - _GLANCE_MISSES)) if scores else None
 
 
-def _with_texture(
-    rule: VoteRule, texture: Bundle, dev: Sequence[ClipFeatures], unseen: Mapping[Clip, Head]
-) -> VoteRule:
+def _texture_term(
+    texture: Bundle,
+    dev: Sequence[ClipFeatures],
+    unseen: Mapping[Clip, Head],
+    gain: float,
+    shift: float,
+) -> Term:
     """Texture has its full say at one deviation from its own threshold."""
-    score = texture_scorer(texture.info.classifier, texture.part("texture"))
+    score = texture_scorer(texture.info.classifier, texture.part(TEXTURE))
     batches = Windows(dev, texture.info.capture.features).batches()
     centre = texture.info.rule.threshold
     leads = np.concatenate(list(map(score, batches))) - centre
     deviation = max(float(leads.std()), 1e-6)
-    contexts = [
-        unseen[features.clip].score(
-            np.array([last.embeddings["context"] for _, last in features.pairs])
-        )
+    pictures = [
+        unseen[features.clip].score(np.array([joined(last) for _, last in features.pairs]))
         for features in dev
     ]
-    live, weights = _labels_and_weights([features.clip for features in dev], contexts)
-    odds = rule.terms[0].weight * np.concatenate(contexts) - rule.threshold
+    live, weights = _labels_and_weights([features.clip for features in dev], pictures)
+    odds = gain * np.concatenate(pictures) + shift
     (limit,) = _logistic([np.clip(leads / deviation, -1, 1)], odds, live, weights, _TEXTURE_LIMITS)
-    return replace(rule, terms=(*rule.terms, Term(TEXTURE, limit / deviation, centre, limit)))
+    return Term(TEXTURE, limit / deviation, centre, limit)
 
 
 def _labels_and_weights(

@@ -1,4 +1,4 @@
-"""The context scorer's head: ridge regression on embeddings, with sites and classes in balance."""
+"""The picture scorers' heads: ridge regression on embeddings, with sites and classes in balance."""
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
@@ -8,15 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.linear_model import Ridge
 
+from livegrain.bursts import VectorBurst
 from livegrain.messages import Floats
 from livegrain.training.augment.views import Views
 from livegrain.training.datasets.clips import Clip
 from livegrain.training.extract.features import ClipFeatures
 
-SERVED = "served"  # the wide crops that the serving pipeline took, through the codec
-_SHARES = {SERVED: 1.0, "varied": 2.0, "close": 1.0, "held": 1.2}
-_PENALTY = 2e-3  # for weights that sum to 1, on embeddings whose mean square length is 1
-_MAX_SERVED = 32  # of one clip; more add memory and little else
+SERVED = "served"  # the pictures that the serving pipeline took, through the codec
+_SHARES = {SERVED: 1.0, "varied": 2.0, "close": 1.0, "held": 0.4}
+_PENALTY = 1e-3  # for weights that sum to 1, on embeddings whose mean square length is 1
+_MAX_SERVED = 12  # of one clip; more add memory and little else
 
 
 class Head(NamedTuple):
@@ -29,6 +30,11 @@ class Head(NamedTuple):
         return np.asarray(embeddings[:, : len(self.weight)] @ self.weight + self.bias, np.float32)
 
 
+def joined(burst: VectorBurst) -> Floats:
+    """The embeddings of its pictures, in the order of the model's."""
+    return np.concatenate([*burst.embeddings.values()])
+
+
 def gather(
     extracted: Sequence[ClipFeatures], views: Mapping[Clip, Views], kinds: Collection[str]
 ) -> dict[Clip, Views]:
@@ -36,7 +42,7 @@ def gather(
     served: dict[Clip, list[NDArray[Any]]] = {}
     for features in extracted:
         found = served.setdefault(features.clip, [])
-        found += [burst.embeddings["context"] for burst in features.bursts if burst.embeddings]
+        found += [joined(burst) for burst in features.bursts if burst.embeddings]
     examples = {}
     for clip, found in served.items():
         own = {kind: some for kind, some in views.get(clip, {}).items() if kind in kinds}
@@ -62,9 +68,12 @@ def _balanced(weights: NDArray[Any], live: NDArray[Any]) -> NDArray[Any]:
     return np.asarray(weights / np.where(live, weights[live].sum(), weights[~live].sum()) / 2)
 
 
-def fit_head(examples: Mapping[Clip, Views], values: int | None = None) -> Head:
-    """Scores near 1 for live and -1 for an attack, from the first `values` or from all."""
-    rows, weighted, labels = [], [], []
+def fit_head(examples: Mapping[Clip, Views], sizes: Sequence[int]) -> Head:
+    """Scores near 1 for live and -1 for an attack, from the first runs of values of these sizes.
+
+    Each run has an equal say, whatever its length.
+    """
+    values, rows, weighted, labels = sum(sizes), [], [], []
     for kind, share in _SHARES.items():
         if clips := [clip for clip in examples if kind in examples[clip]]:
             counts = [len(examples[clip][kind]) for clip in clips]
@@ -77,9 +86,11 @@ def fit_head(examples: Mapping[Clip, Views], values: int | None = None) -> Head:
     # the target's mean is 0 and no intercept is left to fit.
     mean, roots = weights @ x, np.sqrt(weights)
     x -= mean
-    scale = np.sqrt(np.einsum("ij,ij->j", x, x) * x.shape[1] / len(x)) + 1e-6
+    scale = (
+        np.sqrt(np.einsum("ij,ij->j", x, x) * np.repeat(sizes, sizes) * len(sizes) / len(x)) + 1e-6
+    )
     x /= scale
     x *= roots[:, None]
-    ridge = Ridge(_PENALTY, fit_intercept=False, solver="lsqr", tol=1e-5, copy_X=False)
+    ridge = Ridge(_PENALTY, fit_intercept=False, solver="lsqr", tol=1e-4, copy_X=False)
     weight = (ridge.fit(x, np.where(live, roots, -roots)).coef_ / scale).astype(np.float32)
     return Head(weight, -float(mean @ weight))
