@@ -19,7 +19,7 @@ RUN /opt/livegrain/bin/pip install --no-deps . \
 FROM ${BASE}
 COPY --from=build /opt/livegrain /opt/livegrain
 ENV PATH=/opt/livegrain/bin:$PATH HF_HOME=/opt/models
-# `--build-arg PREPARE=--matcher` adds the face matcher.
+# With `--build-arg PREPARE=--matcher`, the build fails if the face matcher cannot be downloaded.
 ARG PREPARE=
 # This also writes the bytecode of what a server imports, and proves that it all loads.
 RUN livegrain prepare ${PREPARE} \
