@@ -53,11 +53,15 @@ def test_one_mismatch_withholds_and_only_several_accuse(matched):
     assert matched.compare("same").authenticated
 
 
-def test_the_backend_can_overrule_a_mismatch_and_the_face_becomes_a_view(matched):
+def test_the_backend_can_overrule_a_mismatch_and_the_face_becomes_the_only_view(matched):
+    matched.compare("same", view=b"as before")
     matched.compare("different", MISMATCHES_TO_ACCUSE)
     in_flight = Compared(matched.stamp, "different")
-    assert matched.send(Confirm(0)).authenticated
+    with pytest.raises(ConflictError, match="overrule"):
+        matched.send(Confirm(0))
+    assert matched.send(Confirm(0, overrule=True)).authenticated
     assert matched.entries[-2].overruled
+    matched.send(Confirm(0))
     assert matched.send(in_flight).authenticated
     assert wants(matched.session, matched.now_s).portrait
     matched.windows(LIVE)
@@ -68,7 +72,7 @@ def test_the_backend_can_overrule_a_mismatch_and_the_face_becomes_a_view(matched
 
 def test_an_overruling_does_not_enrol_whoever_comes_after_a_break(matched):
     matched.compare("different", MISMATCHES_TO_ACCUSE)
-    matched.send(Confirm(0))
+    matched.send(Confirm(0, overrule=True))
     matched.new_epoch(because=Break.FACE_LOST)
     matched.go_live()
     assert not matched.send(Enrol(matched.stamp, b"stranger")).authenticated
@@ -95,11 +99,33 @@ def test_a_photo_of_the_person_does_not_vouch_for_the_face_behind_it(matched):
     assert matched.go_live().reasons == ("not_matched",)
 
 
+def test_a_match_on_a_window_that_is_not_live_does_not_last(matched):
+    matched.new_epoch(because=Break.FACE_LOST)
+    matched.stay(3)
+    assert matched.windows(ATTACK).state == "live"
+    matched.compare("same")
+    assert not matched.stay(4).authenticated
+
+
+@pytest.mark.parametrize("in_a_row", [MISMATCHES_TO_ACCUSE, MISMATCHES_TO_ACCUSE - 1])
+def test_a_check_gives_no_free_tries_at_matching(in_a_row):
+    driver = Driver(mode="check", match="reference", template=b"face")
+    for _ in range(10):
+        driver.go_live()
+        driver.compare("different", in_a_row)
+        driver.new_epoch(because=Break.FACE_LOST)
+    assert (driver.session.ending.result, len(driver.session.failures_s)) == ("inconclusive", 1)
+
+
 def test_the_first_face_is_enrolled_at_once_and_its_template_ends_with_the_session():
     driver = Driver(match="first_face")
     assert wants(driver.session, 0).portrait
     driver.windows(None)
+    driver.send(Enrol(driver.stamp, b"passer-by"))
+    driver.new_epoch(because=Break.FACE_LOST)
+    driver.windows(None)
     driver.send(Enrol(driver.stamp, b"first"))
+    driver.windows(LIVE)
     driver.new_epoch(Problem.NO_FACE, Break.FACE_LOST)
     driver.go_live()
     assert not driver.send(Enrol(driver.stamp, b"second")).authenticated

@@ -102,6 +102,14 @@ class Witness(Driver):
         )
         self.send(Evidence(self.stamp, self.index, (window,), scores if own else {}))
 
+    def compare(self, outcome):
+        moving = self.session.challenging
+        super().compare(outcome)
+        if outcome == "same":
+            self.matched_s = self.now_s
+        elif outcome == "different" and not moving:
+            self.refused_s = self.now_s
+
     def act(self, action):
         self.past.append((self.session, len(self.entries)))
         match action:
@@ -111,8 +119,6 @@ class Witness(Driver):
                 self.stay(20)
             case "same" | "different" | "unsure":
                 self.compare(action)
-                if action != "unsure":
-                    setattr(self, "matched_s" if action == "same" else "refused_s", self.now_s)
             case "pass" | "fail":
                 self.try_challenge(action == "pass")
             case "request":

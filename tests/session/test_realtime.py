@@ -91,7 +91,7 @@ def test_tries_are_limited_and_each_counts_against_the_reference(mode):
     assert driver.answer().authenticated
 
 
-@pytest.mark.parametrize("fault", ["stall", "silence", "leave", "no votes"])
+@pytest.mark.parametrize("fault", ["stall", "cut", "silence", "leave", "no votes"])
 def test_the_networks_fault_costs_no_try_but_not_for_ever(fault):
     driver, tries = Driver(challenge=True), []
     for _ in range(FREE_FAILURES + 1):
@@ -100,6 +100,10 @@ def test_the_networks_fault_costs_no_try_but_not_for_ever(fault):
         if fault == "stall":
             driver.send(Stalled(driver.connection))
             driver.ignore()
+        elif fault == "cut":
+            driver.send(Stalled(driver.connection))
+            driver.cuts += 1
+            driver.windows(LIVE)
         elif fault == "silence":
             driver.now_s += 10
             driver.send(Tick())
@@ -136,7 +140,31 @@ def test_moves_that_may_be_someone_elses_do_not_count(reason):
         driver.new_epoch(because=Break.FACE_JUMPED)
     else:
         driver.compare("different")
+        assert driver.session.challenging  # a face in mid-move may be misread once
+        driver.compare("different")
     assert (driver.challenge.status, driver.challenge.reason) == ("failed", reason)
+
+
+@pytest.mark.parametrize("face", ["different", "unsure"])
+def test_a_match_from_before_the_moves_does_not_vouch_for_them(face):
+    driver = Driver(mode="check", challenge=True, match="reference", template=b"face")
+    driver.go_live()
+    driver.compare("same")
+    assert not driver.answer(face=face).authenticated
+    assert (driver.challenge.reason, driver.session.ending) == ("face_mismatch", None)
+
+
+def test_a_passive_session_can_be_challenged_after_a_break_and_confirmed_meanwhile():
+    driver = Driver()
+    driver.go_live()
+    driver.new_epoch(because=Break.FACE_LOST)
+    driver.go_live()
+    driver.send(RequestChallenge())
+    driver.ignore()
+    driver.send(RequestChallenge())
+    driver.send(Confirm(1))
+    driver.answer()
+    assert driver.stay(40).authenticated
 
 
 @pytest.mark.parametrize("caught", ["spoof", "different_person"])

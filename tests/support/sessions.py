@@ -7,7 +7,7 @@ from livegrain.session.policy import PRESETS
 from livegrain.session.record import Options, Session
 from livegrain.session.rules import step
 from livegrain.session.timeline import Change
-from livegrain.session.verdict import verdict
+from livegrain.session.verdict import verdict, wants
 from livegrain.session.votes import VoteRule
 from livegrain.session.windows import Evidence
 from tests.support.heads import Head
@@ -87,7 +87,7 @@ class Driver:
             self.send(Compared(self.stamp, outcome, view))
         return self.verdict
 
-    def answer(self, score=LIVE, **habits):
+    def answer(self, score=LIVE, face="same", **habits):
         """Presses Ready, and follows the prompts until the try is over."""
         self.send(Ready())
         head, frames = Head(**habits), 0
@@ -96,6 +96,8 @@ class Driver:
             self.send(Poses(self.stamp, (head.pose(attempt.prompt(self.now_s), self.now_s),)))
             if (frames := frames + 1) % 4 == 0:
                 self._burst(score)
+                if wants(self.session, self.now_s).portrait:
+                    self.compare(face)
         return self.verdict
 
     def ignore(self):

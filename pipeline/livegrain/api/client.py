@@ -130,10 +130,16 @@ class Client:
         """Another browser token for the same session. The page that spends it takes over."""
         return self._call(NewSession, "POST", _path(session_id, "/token"))
 
-    def confirm(self, session_id: str, breaks: int) -> SessionInfo:
-        """Vouches for the person seen since break number `breaks`."""
+    def confirm(self, session_id: str, breaks: int, *, overrule: bool = False) -> SessionInfo:
+        """Vouches for the person seen since break number `breaks`.
+
+        With `overrule`, it does so even if their face does not match.
+        """
         return self._call(
-            SessionInfo, "POST", _path(session_id, "/confirm"), json={"break": breaks}
+            SessionInfo,
+            "POST",
+            _path(session_id, "/confirm"),
+            json={"break": breaks, "overrule": overrule},
         )
 
     def start_challenge(self, session_id: str) -> SessionInfo:

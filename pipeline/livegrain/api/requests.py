@@ -44,8 +44,17 @@ def _no_snapshots(wanted: bool) -> bool:
     return wanted
 
 
+def _without_defaults(schema: dict[str, Any]) -> None:
+    """A field that is left out takes its preset's value, so no one default is true."""
+    for name, field in schema["properties"].items():
+        if name != "preset":
+            del field["default"]
+
+
 class PolicyRequest(RequestBody):
     """A preset, and the fields in which the session differs from it."""
+
+    model_config = ConfigDict(json_schema_extra=_without_defaults)
 
     preset: Preset = "standard"
     away_s: float = Field(
@@ -111,7 +120,7 @@ class SessionRequest(RequestBody):
     challenge: bool = Field(
         default=True, description="Ask for a few moves before authenticating, and in spot checks."
     )
-    policy: PolicyChoice = PolicyRequest()
+    policy: PolicyChoice = Field(default="standard", validate_default=True)
     keep_best_frame_s: float | None = Field(
         default=None,
         ge=1,
@@ -130,3 +139,6 @@ class SessionRequest(RequestBody):
 
 class Confirmation(RequestBody):
     breaks: int = Field(alias="break", ge=0, description="The session's `breaks`.")
+    overrule: bool = Field(
+        default=False, description="Vouch for a face that does not match, and match it from now on."
+    )

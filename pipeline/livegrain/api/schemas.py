@@ -1,6 +1,5 @@
 """The JSON that a backend gets, shared by the server and the client. Times are Unix seconds."""
 
-import math
 from datetime import datetime
 from typing import Any, Literal
 
@@ -45,7 +44,7 @@ class ChallengeInfo(BaseModel):
             reason=challenge.reason,
             at=challenge.at_s,
             tries_left=realtime.tries_left,
-            due_at=realtime.deadline_s if realtime.deadline_s < math.inf else None,
+            due_at=realtime.deadline_s if realtime.spot_check_due else None,
         )
 
 

@@ -6,6 +6,7 @@ one sequence at one moment at most, which is one draw in `DRAWS`.
 """
 
 import itertools
+import math
 import random
 from collections.abc import Sequence
 from typing import Literal, get_args
@@ -54,11 +55,13 @@ class Attempt(Stored, frozen=True):
     resting: tuple[Pose, ...] = ()
     reader: MoveReader | None = None
     done: int = 0
+    moved_s: float = math.inf  # when the first move was made
     stalled: bool = False  # the video paused, so a failure may be the network's
     outcome: Outcome | None = None
 
     def prompt(self, now_s: float) -> Prompt:
-        if not self.reader or (self.done == 0 and now_s < self.prompted_s):
+        """After the last move, the person holds still again if their face is yet to be matched."""
+        if not self.reader or self.outcome or (self.done == 0 and now_s < self.prompted_s):
             return Prompt("hold", 0, STEPS, 0.0, 0.0)
         move = self.moves[self.done]
         remaining_s = min(max(self.prompted_s + STEP_S - now_s, 0.0), STEP_S)
@@ -110,7 +113,8 @@ def _follow(attempt: Attempt, pose: Pose, now_s: float) -> Attempt:
         return replace(attempt, outcome=fault)
     if attempt.done + 1 == STEPS:
         return replace(attempt, outcome="passed")
-    return replace(attempt, done=attempt.done + 1, prompted_s=now_s)
+    moved_s = min(attempt.moved_s, pose.at_s)
+    return replace(attempt, done=attempt.done + 1, prompted_s=now_s, moved_s=moved_s)
 
 
 def _fault(attempt: Attempt, made: Made) -> Outcome | None:

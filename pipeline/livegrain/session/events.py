@@ -75,6 +75,7 @@ class Confirm(msgspec.Struct, frozen=True):
     """The backend vouches for the person seen since break number `breaks`."""
 
     breaks: int
+    overrule: bool = False  # even against the matcher
 
 
 class RequestChallenge(msgspec.Struct, frozen=True):

@@ -26,6 +26,7 @@ class Identity(Stored, frozen=True):
     # The first is the enrolled face, and the rest are later views of it. They are never logged.
     templates: tuple[bytes, ...] = ()
     enrolling: bool = False  # the backend overruled a mismatch, so the next portrait is a view
+    enrolled_live: bool = False  # a window of the enrolled face has voted live
     matched_live: bool = False  # at least once
     match_due_s: float = -math.inf
     decided_s: float = -math.inf  # the newest frame that a decision rests on
@@ -59,21 +60,31 @@ class Identity(Stored, frozen=True):
     def vouched_for(self, until_s: float = math.inf) -> "Identity":
         return replace(self, verified_breaks=self.breaks, verified_until_s=until_s, mismatches=0)
 
+    def overruled(self) -> "Identity":
+        """The next portrait takes the place of the later views, which would outweigh it."""
+        return replace(self.in_doubt(), templates=self.templates[:1], enrolling=True)
+
     def with_view(self, template: bytes) -> "Identity":
         """When there are too many, the oldest goes, but never the enrolled face."""
         templates = (*self.templates, template)
         kept = templates[:1] + templates[1:][1 - MAX_TEMPLATES :]
         return replace(self, templates=kept, enrolling=False)
 
-    def compared(self, outcome: MatchOutcome, at_s: float, live: bool) -> "Identity":
+    def compared(
+        self, outcome: MatchOutcome, at_s: float, live: bool, moving: bool = False
+    ) -> "Identity":
+        """A face that is `moving`, as in a challenge, is allowed one mismatch."""
         if outcome == "unsure" or at_s <= self.decided_s:
             return self
         decided = replace(self, decided_s=at_s)
         if outcome == "different":
-            return replace(decided.unverified(), mismatches=self.mismatches + 1)
+            doubted = decided if moving and not self.mismatches else decided.unverified()
+            return replace(doubted, mismatches=self.mismatches + 1)
         if live:
             matched = decided.vouched_for(at_s + MATCH_LIFETIME_S)
-            return replace(matched, matched_live=True, match_due_s=at_s + REMATCH_S)
+            return replace(
+                matched, enrolled_live=True, matched_live=True, match_due_s=at_s + REMATCH_S
+            )
         if self.matched_live and not self.verified(at_s + PROVISIONAL_MATCH_S):
             return decided.vouched_for(at_s + PROVISIONAL_MATCH_S)
         return replace(decided, mismatches=0)

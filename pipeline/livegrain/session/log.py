@@ -35,7 +35,7 @@ class ChallengeEntry(_Entry, frozen=True, tag="challenge"):
 
 class ConfirmationEntry(_Entry, frozen=True, tag="confirmation"):
     breaks: int
-    overruled: bool  # the state was `different_person`
+    overruled: bool
 
 
 class TriesEntry(_Entry, frozen=True, tag="tries_granted"):
@@ -78,8 +78,8 @@ def entries(before: Session, event: Event, after: Session, now_s: float) -> Iter
             yield MatchEntry(now_s, "same")
         case Compared(outcome="different") if identity.mismatches == 1 != was.mismatches:
             yield MatchEntry(now_s, "different")
-        case Confirm(breaks):
-            yield ConfirmationEntry(now_s, breaks, was.accused)
+        case Confirm(breaks, overrule):
+            yield ConfirmationEntry(now_s, breaks, overrule)
         case GrantTries():
             yield TriesEntry(now_s)
         case IssueToken():

@@ -53,6 +53,8 @@ def restart(session: Session, stamp: Stamp, now_s: float) -> Session:
         if session.options.mode == "check" and not session.options.match:
             # Such a check vouches only for the face that finishes it, so it can start again.
             identity = identity.unverified()
+        if session.options.match == "first_face" and not identity.enrolled_live:
+            identity = replace(identity, templates=())  # it was a poster, or someone passing by
     return replace(
         session,
         connection=stamp.connection,
@@ -86,6 +88,8 @@ def _count(session: Session, evidence: Evidence, now_s: float) -> tuple[Session,
         # With no matcher, the first face that is judged is the one who started.
         if not options.match and (session.voted_s is None or options.mode == "check"):
             identity = identity.vouched_for()
+        if identity.templates and any(vote.live for vote in votes):
+            identity = replace(identity, enrolled_live=True)
         doubtful = sum(not vote.live for vote in votes) if options.mode == "check" else 0
         session = replace(
             session,
@@ -103,19 +107,24 @@ def _count(session: Session, evidence: Evidence, now_s: float) -> tuple[Session,
 
 def _match(session: Session, event: Enrol | Compared, now_s: float) -> Session:
     before, at_s = session.identity, event.stamp.at_s
-    live = liveness(session, now_s).state is State.LIVE
+    # The majority outlasts a swap to a photo by a few windows, so the portrait's own must be live.
+    recent = session.ledger.recent
+    own = [vote for vote in recent if vote.at_s >= at_s] or recent[-1:]
+    live = liveness(session, now_s).state is State.LIVE and all(vote.live for vote in own)
     if isinstance(event, Enrol):
         if before.templates and not before.enrolling:
             return session
         return replace(
             session, identity=before.with_view(event.template).compared("same", at_s, live)
         )
-    identity = before.compared(event.outcome, at_s, live)
+    identity = before.compared(event.outcome, at_s, live, moving=session.challenging)
     if event.view and live and before.verified(now_s) and identity is not before:
         identity = identity.with_view(event.view)
     session = replace(session, identity=identity)
-    if identity.mismatches > before.mismatches:
+    if identity.mismatches > before.mismatches and not identity.followed:
         session = proofs.withdraw_identity(session, now_s)
+        if session.options.mode == "check":
+            session = replace(session, doubtful_windows=session.doubtful_windows + 1)
     if identity.accused and not before.accused:
         session = proofs.withdraw_realtime(session, "face_mismatch", now_s)
     return session

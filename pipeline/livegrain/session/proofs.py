@@ -7,11 +7,12 @@ from msgspec.structs import replace
 
 from livegrain.errors import ConflictError
 from livegrain.messages import Pose, State
-from livegrain.session.challenge import advance
+from livegrain.session.challenge import Attempt, advance
 from livegrain.session.realtime import RealTime
 from livegrain.session.record import Camera, Flag, Session
 from livegrain.session.verdict import MAX_AGE_S, liveness
 
+_MATCH_WITHIN_S = 1.5  # of the last move
 _KEPT_FAILURES = 8  # they are counted within seconds, so only the latest can still be owed
 
 
@@ -27,12 +28,11 @@ def keep_realtime(session: Session, now_s: float) -> Session:
         realtime = realtime.missed(now_s)
     elif now_s >= realtime.next_check_s and realtime.standing == "passed":
         realtime = realtime.spot_checked("random", _rng(session, now_s), now_s)
-    owed = session.options.challenge and realtime.standing != "passed" and not realtime.challenge
-    if (owed or (realtime.challenge and realtime.challenge.ready)) and _can_answer(session, now_s):
-        rng = _rng(session, now_s)
-        realtime = realtime.opened("first", rng, now_s)
-        if realtime.challenge and realtime.challenge.ready:
-            realtime = realtime.started(rng, now_s, session.camera.delay_s)
+    unproven = session.options.challenge and realtime.standing != "passed"
+    if unproven and not realtime.challenge and _can_answer(session, now_s):
+        realtime = realtime.opened("first", _rng(session, now_s), now_s)
+    if realtime.challenge and realtime.challenge.ready and _can_answer(session, now_s):
+        realtime = realtime.started(_rng(session, now_s, "moves"), now_s, session.camera.delay_s)
     return session if realtime is session.realtime else replace(session, realtime=realtime)
 
 
@@ -42,6 +42,11 @@ def follow_poses(session: Session, poses: Sequence[Pose], now_s: float) -> Sessi
         return session
     attempt = advance(realtime.attempt, poses, now_s)
     session = replace(session, realtime=realtime.progressed(attempt))
+    if attempt.outcome == "passed" and not _made_by_the_person(session, attempt):
+        assert attempt.reader
+        if now_s - attempt.reader.latest.at_s <= _MATCH_WITHIN_S:
+            return session
+        return fail_attempt(session, "face_mismatch", now_s)
     if attempt.outcome == "passed":
         options, rng = session.options, _rng(session, now_s)
         mean_s = options.policy.spot_check_s if options.challenge else None
@@ -55,21 +60,28 @@ def follow_poses(session: Session, poses: Sequence[Pose], now_s: float) -> Sessi
     return session
 
 
+def _made_by_the_person(session: Session, attempt: Attempt) -> bool:
+    """A match from before the moves is not enough: a dissolve can change faces with no break."""
+    identity = session.identity
+    matched = identity.decided_s >= attempt.moved_s and not identity.mismatches
+    return matched or not session.options.match
+
+
 def fail_attempt(session: Session, reason: str, now_s: float) -> Session:
     """Does nothing unless a try is running."""
     if not (attempt := session.realtime.attempt):
         return session
-    if attempt.stalled and reason in ("too_slow", "too_early", "wrong_move"):
+    if attempt.stalled and reason in ("too_slow", "too_early", "wrong_move", "break"):
         reason = "connection"
     # Even a failure that costs no try has shown its moves, and new sessions would show more.
-    if reason not in ("connection", "ended") or attempt.prompt(now_s).action != "hold":
+    shown = attempt.done > 0 or attempt.prompt(now_s).action != "hold"
+    if shown or reason not in ("connection", "ended"):
         session = count_failure(session, now_s)
     return _refuse(session, session.realtime.failed(reason, now_s), now_s)
 
 
 def request_challenge(session: Session, now_s: float) -> Session:
-    if session.challenging:
-        raise ConflictError("a challenge is already running")
+    """A challenge that is still to be answered serves for this request too."""
     if not session.realtime.tries_left:
         raise ConflictError("the session has no challenge tries left; grant more")
     due = session.realtime.spot_checked("requested", _rng(session, now_s), now_s)
@@ -139,7 +151,9 @@ def _refuse(session: Session, realtime: RealTime, now_s: float) -> Session:
 
 
 def _can_answer(session: Session, now_s: float) -> bool:
-    return liveness(session, now_s).state is State.LIVE and session.identity.verified(now_s)
+    options = session.options
+    known = session.identity.verified(now_s) or not (options.challenge or options.match)
+    return known and liveness(session, now_s).state is State.LIVE
 
 
 def _obstacle(session: Session) -> str:
@@ -147,6 +161,6 @@ def _obstacle(session: Session) -> str:
     return session.problem.value if session.problem else "connection"
 
 
-def _rng(session: Session, now_s: float) -> random.Random:
+def _rng(session: Session, now_s: float, purpose: str = "") -> random.Random:
     """The time is part of the seed, so that a lost write never draws the same moves again."""
-    return random.Random(f"{session.seed} {now_s!r}")
+    return random.Random(f"{session.seed} {now_s!r} {purpose}")

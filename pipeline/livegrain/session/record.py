@@ -105,7 +105,7 @@ class Session(Stored, frozen=True):
 
     ledger: Ledger = msgspec.field(default_factory=Ledger)
     voted_s: float | None = None  # the newest window of any epoch
-    doubtful_windows: int = 0  # of a check: those of any epoch that were not live
+    doubtful_windows: int = 0  # of a check: those of any epoch that were not live, and mismatches
     identity: Identity = Identity()
     realtime: RealTime = RealTime()
     absence: Absence | None = None

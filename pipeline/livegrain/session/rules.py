@@ -104,8 +104,8 @@ def _apply(session: Session, event: Event, now_s: float) -> Session:
             return proofs.describe_camera(session, camera, now_s)
         case events.Ready():
             return replace(session, realtime=realtime.readied(now_s))
-        case events.Confirm(breaks):
-            return _confirm(session, breaks, now_s)
+        case events.Confirm(breaks, overrule):
+            return _confirm(session, breaks, overrule, now_s)
         case events.RequestChallenge():
             _require_live(session, now_s)
             return proofs.request_challenge(session, now_s)
@@ -123,23 +123,23 @@ def _require_live(session: Session, now_s: float) -> None:
         raise ConflictError(f"the state is {state}; try again when it is live")
 
 
-def _confirm(session: Session, breaks: int, now_s: float) -> Session:
+def _confirm(session: Session, breaks: int, overrule: bool, now_s: float) -> Session:
     _require_live(session, now_s)
     identity, realtime = session.identity, session.realtime
     if breaks != identity.breaks:
         raise ConflictError(f"the latest break is {identity.breaks}, not {breaks}")
     if not session.options.match:
         identity = identity.vouched_for()
-    elif identity.matched_live or identity.accused:
-        # Without a view of the face as it is now, the next comparison would undo this.
-        identity = replace(identity.in_doubt(), enrolling=identity.accused, decided_s=now_s)
+    elif overrule or (identity.matched_live and not identity.mismatches):
+        identity = replace(identity.overruled() if overrule else identity, decided_s=now_s)
         identity = identity.vouched_for(now_s + MATCH_LIFETIME_S)
     else:
-        raise ConflictError("the face has not been matched yet")
+        found = "does not match" if identity.mismatches else "has not been matched yet"
+        raise ConflictError(f"the face {found}; to vouch for it all the same, send overrule: true")
     if not session.options.challenge and realtime.standing == "failed":
-        realtime = replace(
-            realtime, standing="none", challenge=realtime.challenge if realtime.attempt else None
-        )
+        unanswered = realtime.challenge and realtime.challenge.status != "failed"
+        challenge = realtime.challenge if unanswered else None
+        realtime = replace(realtime, standing="none", challenge=challenge)
     return replace(session, identity=identity, realtime=realtime)
 
 
@@ -192,6 +192,8 @@ def _conclude_check(session: Session, now_s: float) -> Session:
     settled = len(recent) == VOTING_WINDOWS and recent[-1].live
     if settled and not session.realtime.spot_check_due and verdict(session, now_s).authenticated:
         return _end(session, now_s, ("check_passed",), "live")
+    if session.identity.accused:
+        return _end(session, now_s, ("face_mismatch",))
     if not session.realtime.tries_left:
         return _end(session, now_s, ("challenge_failed",))
     if session.doubtful_windows > MAX_DOUBTFUL_WINDOWS:

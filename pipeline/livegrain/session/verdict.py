@@ -77,7 +77,9 @@ def deadlines_s(session: Session) -> list[float]:
     ]
     if absence := session.absence:
         moments_s += [absence.until_s, absence.until_s + _RETURN_S]
-        moments_s += [absence.flowing_s + MAX_AGE_S, session.heard_s + MAX_AGE_S]
+        moments_s += [
+            at_s + MAX_AGE_S for at_s in (absence.flowing_s, session.heard_s, session.voted_s or 0)
+        ]
     return sorted(moments_s)
 
 
@@ -103,8 +105,11 @@ def wants(session: Session, now_s: float) -> Wants:
 
 def _match_due(session: Session, now_s: float) -> bool:
     identity = session.identity
-    # A face in the middle of a move would be matched unfairly.
-    if not session.options.match or session.challenging or now_s < identity.match_due_s:
+    if not session.options.match:
+        return False
+    if attempt := session.realtime.attempt:
+        return attempt.reader is not None  # whoever makes the moves must be the person
+    if now_s < identity.match_due_s:
         return False
     # The first match counts only on a live face, which the third window shows at the soonest.
     return identity.matched_live or not identity.templates or len(session.ledger.recent) >= 2

@@ -59,7 +59,9 @@ async def end(app: App, id: str, erase: bool = False) -> SessionInfo:
 @router.post("/sessions/{id}/confirm")
 async def confirm(app: App, id: str, body: Confirmation) -> SessionInfo:
     """Vouch for the person after a break, or overrule a mismatch. The face must be live."""
-    return SessionInfo.of(await app.store.apply(id, Confirm(body.breaks)), app.now_s())
+    return SessionInfo.of(
+        await app.store.apply(id, Confirm(body.breaks, body.overrule)), app.now_s()
+    )
 
 
 @router.post("/sessions/{id}/challenge")

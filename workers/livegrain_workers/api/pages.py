@@ -75,7 +75,7 @@ async def act_as_backend(
 ) -> dict[str, str]:
     events: dict[str, Event] = {
         "challenge": RequestChallenge(),
-        "confirm": Confirm(session.identity.breaks),
+        "confirm": Confirm(session.identity.breaks, overrule=session.identity.accused),
         "tries": GrantTries(),
     }
     await app.store.apply(session.id, events[action])
