@@ -132,7 +132,7 @@ class Witness(Driver):
             case "cut" | "reconnect":
                 self.change_source(action)
             case "failover":
-                self.session, logged = self.rng.choice(self.past[-4:])
+                self.session, logged = self.rng.choice(self.past[-3:])
                 del self.entries[logged:]
                 self.past = []
                 self.windows(LIVE)
@@ -169,7 +169,18 @@ class Witness(Driver):
 
 
 FULL = ["live"] * 10 + ["same"] * 6 + ["pass"] * 4 + ["failover"] * 2
-FULL += ["attack", "long", "different", "unsure", "fail", "request", "away", "cut", "reconnect"]
+FULL += [
+    "attack",
+    "long",
+    "different",
+    "unsure",
+    "fail",
+    "fail",
+    "request",
+    "away",
+    "cut",
+    "reconnect",
+]
 
 
 @pytest.mark.parametrize("policy", ["standard", "exam"])
@@ -179,6 +190,8 @@ def test_a_default_session_is_never_authenticated_without_all_three_proofs(polic
         witness = Witness(policy, rng)
         for action in rng.choices(FULL, k=60):
             witness.act(action)
+            if action in ("different", "fail", "request", "cut") and rng.random() < 0.4:
+                witness.act("failover")
             if witness.verdict.authenticated:
                 authenticated += 1
                 witness.assert_earned()

@@ -94,9 +94,9 @@ def source_changed(session: Session, reason: str, now_s: float) -> Session:
         return withdraw_realtime(session, reason, now_s)
     session = fail_attempt(session, reason, now_s)
     realtime = session.realtime
-    if not (session.options.challenge and realtime.standing == "passed"):
+    if not (session.options.challenge and realtime.standing == "passed") or realtime.spot_check_due:
         return session
-    return replace(session, realtime=realtime.spot_checked("source", _rng(session, now_s), now_s))
+    return _refuse(session, realtime.spot_checked("source", _rng(session, now_s), now_s), now_s)
 
 
 def face_changed(session: Session, now_s: float) -> Session:
