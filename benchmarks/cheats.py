@@ -22,7 +22,7 @@ from testbed.performer import TAKE, perform
 from testbed.server import serve
 from testbed.sface import sface_folder
 
-WATCH_S = 45
+WATCH_S = 40
 # Each one's take and start. The first begins with the head well away from where it rests.
 RECORDINGS = {"same": (TAKE, 5.8), "other": ("long/s01-1.mp4", 0.0)}
 COLUMNS = (

@@ -3,8 +3,7 @@
   const DEVICE = { kind: "videoinput", deviceId: "performer", label: "Performer" };
   const FRAME_MS = 1000 / 15;
   const REACTION_MS = 500;
-  const MOVE_MS = 600;
-  const JOIN = 0.35; // the share of a move during which the resting face dissolves into it
+  const JOIN_FRAMES = 5; // in which the resting face dissolves into the start of a move
   if (!navigator.mediaDevices || sessionStorage.performerGone) return;
 
   const devices = navigator.mediaDevices;
@@ -12,7 +11,8 @@
   const canvas = Object.assign(document.createElement("canvas"), { width: 640, height: 480 });
   const pen = canvas.getContext("2d", { alpha: false });
   const [sway, bitmaps] = [[0, 0], {}];
-  let [asked, wanted, move, extent, restAt, recording, loaded] = [null, null, null, 0, 0];
+  let [extent, restAt] = [0, 0]; // in frames, along the move and along the rest
+  let asked, wanted, move, recording, loaded;
 
   const performer = (window.performer = {
     /** What to do for a prompt. Return "hold" to ignore it. */
@@ -44,16 +44,14 @@
   }
 
   function draw() {
-    const pace = FRAME_MS / MOVE_MS;
     if (extent === 0) move = wanted in bitmaps ? wanted : null;
-    if (move) extent = Math.min(Math.max(extent + (move === wanted ? pace : -pace), 0), 1);
+    const frames = bitmaps[move];
+    if (move) extent = Math.min(extent + (move === wanted ? 1 : -1), JOIN_FRAMES + frames.length - 1);
     // Random steps, because a steady rhythm would be a loop.
     restAt = Math.min(Math.max(restAt + 3 * (Math.random() - 0.5), 0), bitmaps.rest.length - 1);
     sway.forEach((px, axis) => (sway[axis] = 0.95 * px + 4 * (Math.random() - 0.5)));
-    const rest = bitmaps.rest[Math.round(restAt)];
-    paint(rest, 1, sway);
-    const frames = bitmaps[move];
-    if (frames) paint(frames[Math.round(extent * (frames.length - 1))], extent / JOIN, sway);
+    paint(bitmaps.rest[Math.round(restAt)], 1, sway);
+    if (move) paint(frames[Math.max(extent - JOIN_FRAMES, 0)], extent / JOIN_FRAMES, sway);
     if (performer.away) paint(bitmaps.empty[0], 1, sway);
     if (recording) paint(recording.video, (performance.now() - recording.fromMs) / recording.forMs);
   }

@@ -22,7 +22,7 @@ TAKE = "long/s09-1.mp4"
 # From where the head faces the camera to the end of the move, in seconds of the take.
 REST_S = (29.2, 30.8)
 MOVES_S = {"left": (12.0, 12.45), "right": (8.1, 8.5), "up": (10.65, 9.5)}
-DRAWN_FRAMES = 8
+DRAWN_FRAMES = 6
 NEAREST = 1.3
 JAW_DROP = 0.3  # of the width across the eyes
 SCRIPT = Path(__file__).with_suffix(".js")

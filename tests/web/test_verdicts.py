@@ -83,6 +83,15 @@ def test_a_double_click_on_start_makes_one_session(server, page):
     assert server.read(session)["challenge"] is None
 
 
+@pytest.mark.parametrize("size", [(375, 560), (667, 320)], ids=["upright", "on its side"])
+def test_a_phone_shows_the_verdict_and_the_message_without_scrolling(server, page, size):
+    page.set_viewport_size({"width": size[0], "height": size[1]})
+    start_demo(page, server.url)
+    page.evaluate("scrollTo(0, 0)")
+    for shown in "#state", "#authenticated", "[part=stage]", "[part=message]", "#toggle":
+        expect(page.locator(shown)).to_be_in_viewport(ratio=1)
+
+
 def test_with_no_matcher_the_demo_has_a_button_to_get_back(server, no_matcher, live_page):
     start_demo(live_page, f"{server.url}/?assurance=passive")
     wait_for_status(live_page, authenticated=True)

@@ -115,7 +115,7 @@ ${CUE_STYLES}
 :host([compact]) .calm { width: var(--livegrain-compact-width, 9rem); padding: 0.35rem; gap: 0.25rem; font-size: 0.75em; }
 :host([compact]) .calm .words { flex-basis: 100%; gap: 0.25rem; }
 :host([compact]) .calm #message { min-height: 0; }
-:host([compact]) .calm :is(.detail, .guide) { display: none; }
+:host([compact]) .calm :is(.detail, .guide, select:not(:focus)) { display: none; }
 :host([compact]) .calm :is(button, select) { min-height: 1.75rem; padding: 0 0.5rem; }
 /* Near the top of the screen, which is where most cameras are. */
 .frame[popover] { position: fixed; inset: 0.5rem 0 auto; width: min(var(--open-width, 26rem), 100vw - 1rem); margin: 0 auto; }
