@@ -31,7 +31,7 @@ def no_matcher(server):
 
 
 @pytest.fixture(scope="module")
-def matching_server(corpus):
+def matching_server():
     with serve(env={"LIVEGRAIN_MATCHER_DIR": sface_folder()}) as running:
         yield running
 

@@ -16,7 +16,7 @@ from testbed.cheats import pass_challenge
 from testbed.performer import perform
 from testbed.server import environment, serve
 from testbed.waiting import free_port, wait_until
-from tests.web.host import headline
+from tests.web.host import Host, headline
 
 ROOT = Path(__file__).parents[2]
 APP = "examples.exam.app:app"
@@ -65,8 +65,8 @@ def nginx(folder, port, livegrain_port, key, exam_port):
 
 
 @pytest.fixture(scope="module")
-def behind_nginx(server, tmp_path_factory):
-    port, exam_port = free_port(), free_port()
+def behind_nginx(matching_server, tmp_path_factory):
+    server, port, exam_port = matching_server, free_port(), free_port()
     origin = f"http://127.0.0.1:{port}"
     with (
         exam(server, exam_port, EXAM_ORIGIN=origin, EXAM_LIVEGRAIN_URL="/livegrain"),
@@ -162,29 +162,29 @@ def test_nginx_serves_the_file_only_while_the_person_is_there(behind_nginx, perf
     wait_until(lambda: page.request.get(paper).status == 403, "nginx to refuse the file")
 
 
-def test_with_no_matcher_the_passcode_answers_a_break(server, no_matcher, performing_page):
-    page = performing_page
+def test_with_no_matcher_the_passcode_answers_a_break(server, no_matcher, live_page):
+    page = live_page
     with on_its_own(server) as url:
         page.goto(url)
         enter_passcode(page)
-        pass_challenge(page)
-        enter_passcode(page)
-        expect(page.get_by_role("listitem")).to_have_count(3)
+        wait_for_status(page, state="live")
         page.reload()
-        wait_for_status(page, needs="confirmation", authenticated=False)
-        assert served(page, url) is None
+        wait_for_status(page, needs="confirmation")
         enter_passcode(page)
-        expect(page.get_by_role("listitem")).to_have_count(3)
+        wait_for_status(page, state="live", needs=None)
+        assert served(page, url) is None  # the challenge is still owed
 
 
-def test_nginx_refuses_a_passive_session(host, behind_nginx, live_page):
-    cookie = {"cookie": f"livegrain_session={host.open(live_page)}"}
-    wait_for_status(live_page, authenticated=True)
-    assert host.server.api.get("/v1/auth", headers=cookie).status_code == 204
+def test_nginx_refuses_a_passive_session(matching_server, behind_nginx, live_page):
+    with Host(matching_server) as host:
+        cookie = {"cookie": f"livegrain_session={host.open(live_page)}"}
+        wait_for_status(live_page, authenticated=True)
+    assert matching_server.api.get("/v1/auth", headers=cookie).status_code == 204
     assert httpx.get(f"{behind_nginx}/protected/paper.txt", headers=cookie).status_code == 403
 
 
-def test_nginx_refuses_strangers_and_keeps_the_private_paths_private(server, behind_nginx):
+def test_nginx_refuses_strangers_and_keeps_the_private_paths_private(matching_server, behind_nginx):
+    server = matching_server
     with httpx.Client(base_url=behind_nginx) as visitor:
         for session in ("", "unknown", server.create()["id"]):
             cookie = {"cookie": f"livegrain_session={session}"}

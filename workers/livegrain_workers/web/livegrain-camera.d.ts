@@ -151,6 +151,7 @@ export type TextKey =
   | "failed_unseen"
   | "ended_expired"
   | "ended_challenge_failed"
+  | "ended_face_mismatch"
   | "ended_too_much_doubt"
   | "ended_challenge_required"
   | "ended_collecting_evidence"

@@ -29,13 +29,14 @@ export class Cue {
     this.node.dataset.action = prompt?.action ?? "";
     const number = prompt?.step ?? null;
     if (number !== this.#step.number) {
+      // A hold may also follow the last move, while the face is matched.
+      if (prompt) this.#begin(prompt, number === 0 && this.#step.number ? Infinity : number);
       this.#step = { number, totalS: prompt?.remaining_s };
-      if (prompt) this.#begin(prompt);
     }
     this.#clock.style.scale = `${prompt?.remaining_s / this.#step.totalS || 0} 1`;
   }
 
-  #begin({ action, step, steps }) {
+  #begin({ action, steps }, step) {
     this.#mark.setAttribute("d", MARKS[action] ?? "");
     const stage = (number) => (number < step ? "done" : number === step ? "now" : "");
     const dots = Array.from({ length: steps }, (_, at) => html("i", { class: stage(at + 1) }));
