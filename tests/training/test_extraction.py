@@ -121,7 +121,7 @@ def test_an_interrupted_run_keeps_its_finished_clips(clip, manifest, options, re
         patch.setattr(observations, "read_frames", interrupted)
         with pytest.raises(KeyboardInterrupt):
             extract([clip, second], PAPER, options)
-    assert all(track.pairs for track in extract([clip, second], PAPER, options))
+    assert all(features.pairs for features in extract([clip, second], PAPER, options))
     assert reads == ["a-live.mp4", "b-live.mp4"]
 
 
@@ -157,5 +157,5 @@ def test_stills_and_frame_folders_give_windows(options, tmp_path, pictures, expe
 
 def test_a_still_with_no_face_has_no_window_and_no_error(options, tmp_path):
     Image.fromarray(scenery(0.1)[0].rgb()).save(tmp_path / "hills.png")
-    (track,) = extract([Clip(tmp_path / "hills.png", "live")], PAPER, options)
-    assert (track.pairs, track.error) == ([], None)
+    (features,) = extract([Clip(tmp_path / "hills.png", "live")], PAPER, options)
+    assert (features.pairs, features.error) == ([], None)

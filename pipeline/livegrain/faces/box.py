@@ -4,9 +4,10 @@ import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from livegrain.faces.limits import LIMITS
 from livegrain.messages import Floats
 
-PROFILE_TURN = 0.66
+PROFILE_TURN = LIMITS.profile_turn
 
 
 class Box(NamedTuple):

@@ -15,6 +15,7 @@ from livegrain.faces.continuity.breaks import Continuity
 from livegrain.faces.continuity.cuts import GAP_S
 from livegrain.faces.crop import face_crop
 from livegrain.faces.detect.detector import FaceDetector
+from livegrain.faces.limits import LIMITS
 from livegrain.faces.match.portrait import frontal_portrait
 from livegrain.faces.pose.reader import PoseReader
 from livegrain.faces.quality.debounce import ProblemDebouncer
@@ -30,7 +31,6 @@ from livegrain.video.bars import BarTrimmer
 from livegrain.video.sampler import Sampler
 
 _NO_EXTRAS = Wants()
-_REMINDER_S = 1.0
 
 
 class Observer:
@@ -110,7 +110,7 @@ class Observer:
             self._stamp = replace(self._stamp, epoch=self._stamp.epoch + 1)
             self._builder.begin_epoch()
         elif self._debouncer.shown is shown and not (
-            shown and now.frame.arrived_s - self._said_s >= _REMINDER_S
+            shown and now.frame.arrived_s - self._said_s >= LIMITS.reminder_s
         ):
             return []
         self._said_s = now.frame.arrived_s

@@ -2,10 +2,8 @@
 
 import math
 
+from livegrain.faces.limits import LIMITS
 from livegrain.session.votes import MAJORITY_WINDOWS
-
-# Every fifth burst of half a second, so that the pictures after it are within 3 s of a swap.
-_ROUTINE_S = 2.3
 
 
 class PictureSchedule:
@@ -27,7 +25,7 @@ class PictureSchedule:
     def due(self, index: int, at_s: float, wanted: bool) -> bool:
         """Call once for each burst that ends a window."""
         self.routine = not (wanted or self._owed)
-        if self.routine and at_s - self._at_s <= _ROUTINE_S:
+        if self.routine and at_s - self._at_s <= LIMITS.routine_s:
             return False
         self.index, self._at_s, self._owed = index, at_s, max(self._owed - 1, 0)
         return True

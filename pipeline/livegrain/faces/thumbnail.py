@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from livegrain.faces.box import Box
+from livegrain.faces.limits import LIMITS
 from livegrain.messages import Image
 from livegrain.video import Frame
 
 CELLS = 48
-CHANGED_LEVELS = 16  # a cell that differs by more shows something else, not noise or flicker
 
 Cells = tuple[slice, slice]
 EVERYWHERE: Cells = (slice(None), slice(None))
@@ -47,7 +47,7 @@ class Thumbnail:
         return cv2.norm(mine, other.luma[cells], cv2.NORM_L1) / mine.size
 
     def changed(self, other: Self, cells: Cells = EVERYWHERE) -> NDArray[np.bool_]:
-        return cv2.absdiff(self.luma[cells], other.luma[cells]) > CHANGED_LEVELS
+        return cv2.absdiff(self.luma[cells], other.luma[cells]) > LIMITS.changed_levels
 
     def changed_share(self, other: Self, cells: Cells = EVERYWHERE) -> float:
         changed = self.changed(other, cells)
