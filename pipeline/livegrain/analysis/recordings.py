@@ -9,6 +9,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from livegrain.analysis.outcome import Analysis
+from livegrain.analysis.photos import analyze_photo
 from livegrain.analysis.pipeline import OfflinePipeline
 from livegrain.analysis.playback import OfflineSession
 from livegrain.api.requests import read_policy
@@ -21,6 +22,7 @@ from livegrain.models.model import Model, load_model
 from livegrain.session.policy import PRESETS, Policy
 from livegrain.session.record import Options
 from livegrain.video import Frame, read_frames
+from livegrain.video.stills import SUFFIXES
 
 __all__ = ["Analysis", "Reference", "analyze", "analyze_frames", "analyze_observations"]
 
@@ -63,7 +65,7 @@ def analyze(
     policy: str | Mapping[str, Any] = "standard",
     progress: Callable[[float], object] | None = None,
 ) -> Analysis:
-    """Judges a video file, as a passive session would. Raises `InputError` if it cannot be read.
+    """Judges a video as a passive session would, or a photo. A bad file is an `InputError`.
 
     `model` is a shipped model's name, a bundle's path or a loaded model. With a `reference`
     photo, `authenticated` also needs the face to match it. Without one, the first face is matched
@@ -76,6 +78,10 @@ def analyze(
     if not isinstance(model, Model):
         backbone_dir = _folder("LIVEGRAIN_BACKBONE_DIR")
         model = load_model(model, backbone_dir) if model else _default_model(backbone_dir)
+    if Path(path).suffix.lower() in SUFFIXES and not Path(path).is_dir():
+        if reference:
+            raise InputError(f"{path}: a photo authenticates no one, so it takes no reference")
+        return analyze_photo(path, model, rules.strictness)
     matcher_dir = _folder("LIVEGRAIN_MATCHER_DIR")
     person = reference or (_matcher(matcher_dir) if matcher_dir or is_downloaded() else None)
     analysis = analyze_frames(read_frames(Path(path)), model, person, progress, rules)

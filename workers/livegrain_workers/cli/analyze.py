@@ -1,4 +1,4 @@
-"""Judge video files: live, spoof or inconclusive.
+"""Judge videos or photos: live, spoof or inconclusive.
 
 Exits with 1 if a file could not be read, after judging the others.
 """
@@ -96,7 +96,9 @@ def _as_json(analysis: "Analysis") -> str:
 
 def _as_text(analysis: "Analysis") -> str:
     detail = analysis.reason.replace("_", " ")
-    if analysis.score is not None:
+    if analysis.score is not None and not analysis.timeline:
+        detail = f"one photo, which is weaker evidence than video; score {analysis.score:.2f}"
+    elif analysis.score is not None:
         live = sum(vote.live for vote in analysis.windows)
         detail = f"{live} of {len(analysis.windows)} windows live, score {analysis.score:.2f}"
     name = analysis.path if analysis.path.isprintable() else ascii(analysis.path)

@@ -24,13 +24,14 @@ def reference_portrait(data: bytes, detector: FaceDetector, name: str = "referen
     if len(data) > MAX_PHOTO_BYTES:
         raise InputError(f"{name}: the file is over {MAX_PHOTO_BYTES // 2**20} MiB; scale it down")
     frame, faces, landmarks = _upright(read_still(io.BytesIO(data), name, _PHOTO_PX), detector)
-    if not faces:
+    # In one turn of four, the detector may see a face in mere scenery. The mesh does not.
+    if landmarks is None:
         raise InputError(f"{name}: no face was found; use a clear photo of one face")
     box = faces[0].box
     if other_faces := other_faces_of(box, faces):
         raise InputError(f"{name}: {len(other_faces) + 1} faces were found; crop the photo to one")
-    if landmarks is None or box.side < _MIN_PHOTO_FACE_PX:
-        raise InputError(f"{name}: the face is too small or unclear; use a closer, frontal photo")
+    if box.side < _MIN_PHOTO_FACE_PX:
+        raise InputError(f"{name}: the face is too small; use a closer, frontal photo")
     return portrait(frame, box, landmarks)
 
 
