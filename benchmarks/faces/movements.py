@@ -100,6 +100,9 @@ def movements_in(each, measures) -> list[Movement]:
     for move, start, end in itertools.chain(_spans(measures, fps), _holds(measures, fps)):
         path = [*np.arange(start, end, fps * STEP_S).round().astype(int), end]
         if move != "hold":
+            if measures[move][start] - measures[move][start - 1] > WHOLE[move] / 5:
+                # It was cut from a sweep across the centre. A head at rest has to gather speed.
+                path = [start, *np.arange(start + 1, end, fps * STEP_S).round().astype(int), end]
             path = [start] * REST_FRAMES + path + [end] * PEAK_FRAMES
         changes, broke = _read([filmed[index] for index in path])
         if np.isnan(changes[0, 0]):
