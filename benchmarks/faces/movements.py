@@ -91,7 +91,9 @@ def _read(frames):
     for pose in seen.poses:
         rows[round(pose.at_s / STEP_S)] = pose.yaw, pose.pitch, np.log(pose.size), pose.mouth
     rows = rows[_WARM_UP_FRAMES:]
-    return rows - np.median(rows[:REST_FRAMES], axis=0), bool(seen.breaks)
+    return rows - np.median(rows[:REST_FRAMES], axis=0), bool(seen.breaks) or any(
+        each.stamp.cuts for each in seen.everything
+    )
 
 
 def movements_in(each, measures) -> list[Movement]:

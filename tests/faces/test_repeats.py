@@ -5,15 +5,16 @@ import pickle
 import numpy as np
 import pytest
 
+from livegrain.faces.observer import Observer
 from livegrain.faces.repeats.history import History
 from livegrain.faces.repeats.limits import LIMITS
 from livegrain.faces.repeats.search import VALUES
 from livegrain.faces.thumbnail import Thumbnail
-from livegrain.messages import Problem
+from livegrain.messages import Problem, Stamp
 from livegrain.video.codec import through_codec
 from testbed.effects import covered, noisy, shifted, swaying, wandering, with_photo
 from testbed.footage import at, back_and_forth, bounced, clip, fitted, frozen, joined, looped, timed
-from testbed.watching import face_box, watch
+from testbed.watching import SPEC, detector, face_box, watch
 from tests.support import marker
 
 
@@ -158,3 +159,11 @@ def test_a_person_who_sits_still_is_judged_throughout(corpus):
     seen = watch(back_and_forth(clip(corpus / "long/s33-2.mp4", seconds=8, fps=15), 30))
     assert seen.everything == seen.bursts
     assert len(seen.windows) == len(seen.bursts) - 1 > 50
+
+
+def test_footage_from_an_earlier_connection_is_recognised(still):
+    frames, history = list(swaying(still, 14, 8)), bytearray()
+    first, second = (
+        watch(frames, by=Observer(SPEC, detector(), Stamp("test"), history)) for _ in range(2)
+    )
+    assert (list(first.problems), list(second.problems)) == ([], [Problem.LOOPING])

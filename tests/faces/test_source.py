@@ -2,8 +2,9 @@
 
 import pytest
 
+from livegrain.messages import Wants
 from testbed.effects import dimmed, shifted, swaying
-from testbed.footage import clip, joined, scenery
+from testbed.footage import at, clip, joined, scenery
 from testbed.watching import watch
 
 
@@ -28,3 +29,12 @@ def test_a_lamp_is_none(still):
 
 def test_nor_is_a_lively_person(corpus):
     assert cuts(clip(corpus / "long/s13-1.mp4", seconds=12, fps=8)) == 0
+
+
+def test_nor_is_a_very_quick_turn_that_a_challenge_asked_for(corpus):
+    frames = clip(corpus / "long/s13-1.mp4", seconds=3, fps=16)
+    start = round(0.7 * (len(frames) - 1) / frames[-1].time_s)
+    path = [start] * 12 + [start + 2] * 12
+    seen = watch((at(frames[i], n / 8) for n, i in enumerate(path)), Wants(poses=True))
+    assert (seen.breaks, seen.everything[-1].stamp.cuts) == ([], 0)
+    assert seen.poses[-1].at_s > 1.5

@@ -34,13 +34,22 @@ _NO_EXTRAS = Wants()
 
 
 class Observer:
-    """`origin` gives the session, connection, epoch and count of breaks to start from."""
+    """`origin` gives the session, connection, epoch and count of breaks to start from.
 
-    def __init__(self, spec: CaptureSpec, detector: FaceDetector, origin: Stamp) -> None:
+    `history` holds the fingerprints of the session's earlier footage, and gains those of this.
+    """
+
+    def __init__(
+        self,
+        spec: CaptureSpec,
+        detector: FaceDetector,
+        origin: Stamp,
+        history: bytearray | None = None,
+    ) -> None:
         self._spec, self._detector, self._stamp = spec, detector, origin
         self._tracker = Tracker(detector, spec.features.fps)
         self._continuity = Continuity()
-        self._repetition = Repetition(spec.features.fps)
+        self._repetition = Repetition(spec.features.fps, history)
         self._source = SourceMonitor(spec.features.fps)
         self._gates = Gates(spec.features.fps)
         self._debouncer = ProblemDebouncer(spec.features.fps)
@@ -59,11 +68,11 @@ class Observer:
         frame = self._bars.trim(frame) if self._bars else frame
         now = Thumbnail.of(frame)
         track = self._tracker.follow(now, wants)
-        broke = self._continuity.check(now, track, self._judged)
+        broke = self._continuity.check(now, track, self._judged, wants.poses)
         self._stamp = replace(
             self._stamp,
             at_s=frame.arrived_s,
-            cuts=self._source.check(now, track, broke),
+            cuts=self._source.check(now, track, broke, wants.poses),
             other_faces=bool(track and track.other_faces),
         )
         if broke:

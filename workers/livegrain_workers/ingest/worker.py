@@ -5,6 +5,8 @@ import logging
 from collections import Counter
 from typing import NamedTuple
 
+from cachetools import TTLCache
+
 from livegrain.bursts import Burst
 from livegrain.errors import UnavailableError
 from livegrain.faces.detect.detector import FaceDetector
@@ -28,6 +30,7 @@ from livegrain_workers.storage.streams import BurstStream
 log = logging.getLogger(__name__)
 
 FLOW_EVERY_S = 0.5
+_HISTORY_S = 300.0  # after a session's last connection to this process
 
 
 class FullError(UnavailableError):
@@ -69,6 +72,8 @@ class IngestWorker:
         self._detector = FaceDetector()
         self._admission = Admission(store.broker, bundle.version, settings.max_sessions)
         self._connections: dict[str, Connection] = {}
+        # Footage seen before stays so through a reload, if the page comes back to this process.
+        self._histories: TTLCache[str, bytearray] = TTLCache(4 * settings.max_sessions, _HISTORY_S)
         self._arriving: list[str] = []
         self._tasks: set[asyncio.Task[None]] = set()
 
@@ -105,7 +110,8 @@ class IngestWorker:
         finally:
             self._arriving.remove(session_id)
         origin = session.stamp(self._store.broker.clock())
-        observer = Observer(self._bundle.info.capture, self._detector, origin)
+        history = self._histories.setdefault(session_id, bytearray())
+        observer = Observer(self._bundle.info.capture, self._detector, origin, history)
         connection = Connection(session, observer, self._store, self._subscriptions, self._send)
         self._connections[session_id] = connection
         task = asyncio.create_task(self._hold(session_id, connection, peer))
@@ -126,6 +132,8 @@ class IngestWorker:
                 connection.report_flow(at_s)
 
     async def measure(self) -> None:
+        for session_id in self._connections.keys() & self._histories.keys():
+            self._histories[session_id] = self._histories[session_id]  # restarts its lifetime
         self._status.sessions = len(self._connections)
         states = Counter(connection.state for connection in self._connections.values())
         for state in State:

@@ -59,7 +59,9 @@ class Continuity:
         self._previous: Thumbnail | None = None
         self._overlapped = False
 
-    def check(self, now: Thumbnail, track: Track | None, judged: bool) -> Break | None:
+    def check(
+        self, now: Thumbnail, track: Track | None, judged: bool, asked_to_move: bool = False
+    ) -> Break | None:
         """`judged` says that a burst has been sent since the last break.
 
         Until then there is no evidence that another face could inherit, so a camera that is still
@@ -67,6 +69,7 @@ class Continuity:
         """
         step_s = now.seconds_since(self._previous or now)
         flowing = self.followed is not None and step_s <= GAP_S
+        smooth = LIMITS.asked_likeness if asked_to_move else LIMITS.smooth_likeness
         appearance = Appearance.of(now, track.box) if track else None
         self.followed, self.unusual, self._previous, reason = None, False, now, None
         if subject := self._subject:
@@ -77,7 +80,7 @@ class Continuity:
                 reason = Break.FACE_LOST if now.seconds_since(subject.seen) > MAX_UNSEEN_S else None
             elif self._crossed(track):
                 reason = Break.FACE_CROSSED
-            elif not judged or (flowing and track.likeness >= LIMITS.smooth_likeness):
+            elif not judged or (flowing and track.likeness >= smooth):
                 self._follow(subject, now, track.box, appearance)
             else:
                 reason = self._hold(subject, now, track, appearance)

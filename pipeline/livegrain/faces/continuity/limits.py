@@ -21,6 +21,7 @@ class ContinuityLimits:
     # Telling a cut from motion.
     gap_s: float = 0.45  # longer than one dropped frame of a 5 fps camera
     smooth_likeness: float = 0.9  # two people's faces are never this alike
+    asked_likeness: float = 0.65  # the same, while a challenge asks for quick moves from rest
     motion_s: float = 0.8  # the frames of this long show how much the picture was moving
     kept_motion: float = 0.5  # the share of it that is taken to go on, until it can be measured
     # A step this many times the motion on either side of it is a cut. The limit rises from the

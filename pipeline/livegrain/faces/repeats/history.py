@@ -14,9 +14,9 @@ from livegrain.faces.thumbnail import Thumbnail
 class History:
     """Grows by 246 kB an hour, and forgets what is older than the longest session."""
 
-    def __init__(self, fps: float) -> None:
+    def __init__(self, fps: float, fingerprints: bytearray | None = None) -> None:
         self._motion = Motion(fps)
-        self._fingerprints = bytearray()
+        self._fingerprints = bytearray() if fingerprints is None else fingerprints
         self._next_step_s = 2 * LIMITS.step_s
         self._matched_s = -math.inf
 

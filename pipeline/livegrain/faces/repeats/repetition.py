@@ -16,10 +16,10 @@ from livegrain.messages import Image, Problem
 
 
 class Repetition:
-    def __init__(self, fps: float) -> None:
+    def __init__(self, fps: float, history: bytearray | None = None) -> None:
         self._freeze = _Freeze()
         self._loop = LoopDetector(fps)
-        self._history = History(fps)
+        self._history = History(fps, history)
 
     def check(self, now: Thumbnail, box: Box | None) -> Problem | None:
         """Takes every sampled frame, with a face or not: a loop may have stretches without one."""
