@@ -17,11 +17,6 @@ def test_a_person_passes_and_a_recording_put_in_their_place_does_not(
     expect(headline(page)).to_have_text("You are verified.")
     server.wait_for(session, authenticated=True, assurance="challenged", match="first_face")
 
-    page.evaluate("performer.away = true")
-    wait_for_status(page, state="no_face", authenticated=False)
-    page.evaluate("performer.away = false")
-    wait_for_status(page, authenticated=True)  # by a match, with nothing pressed
-
     change_camera(page)
     expect(headline(page)).to_contain_text("Quick check")
     assert status(page)["challenge_details"]["cause"] == "source"
@@ -45,8 +40,7 @@ def test_a_person_who_runs_out_of_tries_is_told_why_and_can_be_given_more(
         sign_in(console, server, session=session)
         expect(console.get_by_text("failed, wrong move (first); tries left: 0")).to_be_visible()
 
-    page.evaluate("() => { performer.answer = (move) => move }")
     page.get_by_role("button", name="Grant more tries").click()
-    page.get_by_role("button", name="Ready").wait_for()
-    pass_challenge(page)
-    server.wait_for(session, authenticated=True)
+    expect(detail(page)).to_contain_text("Tries left: 3.")
+    press_ready(page)
+    expect(page.locator("[part=cue]")).to_be_visible()

@@ -16,7 +16,7 @@ from testbed.cheats import pass_challenge
 from testbed.performer import perform
 from testbed.server import environment, serve
 from testbed.waiting import free_port, wait_until
-from tests.web.host import Host, headline
+from tests.web.host import Host
 
 ROOT = Path(__file__).parents[2]
 APP = "examples.exam.app:app"
@@ -109,7 +109,7 @@ def test_a_sitting_is_one_session_from_sign_in_to_finish(matching_server, perfor
 
         page.evaluate("performer.away = true")
         wait_for_status(page, state="no_face", authenticated=True)
-        expect(headline(page)).to_have_text("Move your face into the oval.")
+        expect(page.get_by_text("Move your face into the oval.")).to_be_visible()
         assert served(page, url)
         page.evaluate("performer.away = false")
         wait_for_status(page, state="live", authenticated=True)
