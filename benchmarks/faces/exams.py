@@ -26,28 +26,34 @@ HIDDEN = ("drink", "lean", "writing")  # the face is out of view, or mostly so
 ACCUSATIONS = (State.SPOOF, State.DIFFERENT_PERSON)
 
 
+def in_view(frame) -> bool:
+    """The recordings have real absences too."""
+    boxes = [face.box for face in detector().scan(frame)]
+    return any(min(x, y, frame.width - x, frame.height - y) > side / 3 for x, y, side in boxes)
+
+
 class Tally:
     def __init__(self):
         self.seconds, self.lost, self.returns_s = Counter(), Counter(), []
 
     def add(self, policy, log, cuts):
-        """`log` has each frame's interruption and verdict."""
-        first = next((n for n, (_, seen) in enumerate(log) if seen.authenticated), 0)
-        for kind, seen in log[first:]:
-            counted = policy.excuses_absence or kind not in HIDDEN
+        """`log` has each frame's interruption, its verdict, and whether the face is in view."""
+        first = next((n for n, (_, seen, _) in enumerate(log) if seen.authenticated), 0)
+        for kind, seen, visible in log[first:]:
+            counted = policy.excuses_absence or visible
             self.seconds["counted"] += STEP_S * counted
             self.seconds["authenticated"] += STEP_S * (counted and seen.authenticated)
             if counted and not seen.authenticated:
                 self.lost[kind or "between", seen.reasons[0]] += STEP_S
         self.seconds["all"] += STEP_S * len(log)
         self.seconds["cuts"] += cuts
-        for number, ((was, before), (kind, seen)) in enumerate(pairwise(log), 1):
+        for number, ((was, before, _), (kind, seen, _)) in enumerate(pairwise(log), 1):
             self.seconds["accusations"] += seen.state in ACCUSATIONS and before.state != seen.state
             if was == "lean" and kind is None:
-                back = (n for n, (_, later) in enumerate(log[number:]) if later.authenticated)
+                back = (n for n, (_, later, _) in enumerate(log[number:]) if later.authenticated)
                 self.returns_s.append(STEP_S * next(back, len(log) - number))
         # With no operator here, a lock would last to the end.
-        self.seconds["locked"] += not any(seen.authenticated for _, seen in log[-240:])
+        self.seconds["locked"] += not any(seen.authenticated for _, seen, _ in log[-240:])
 
     def __str__(self):
         total, returns_s = self.seconds, sorted(self.returns_s) or [0]
@@ -81,7 +87,9 @@ def main() -> None:
             for frame in channel.send(sent):
                 for offline, pipeline, log in runs.values():
                     pipeline.push(frame)
-                    log.append((kind, verdict(offline.session, frame.arrived_s)))
+                    seen = verdict(offline.session, frame.arrived_s)
+                    visible = kind not in HIDDEN and (seen.authenticated or in_view(frame))
+                    log.append((kind, seen, visible))
         for policy, (offline, _, log) in runs.items():
             own = Tally()
             for tally in (own, totals[policy]):

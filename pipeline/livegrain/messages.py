@@ -90,6 +90,7 @@ class Wants(msgspec.Struct, frozen=True):
     context: bool = False  # the verdict is in doubt: a wide crop with every burst
     portrait: bool = False  # a face match is due
     poses: bool = False  # a challenge is running
+    resting: bool = False  # and is still finding where the head rests
     other_faces: bool = False  # the policy lets the subject be judged with others in view
     wrong_face: bool = False  # the face being followed does not match, so another in view might
 

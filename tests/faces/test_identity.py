@@ -10,7 +10,7 @@ from livegrain.session.moves import TURN_DEG, MoveReader
 from testbed.footage import at, clip, painted
 from testbed.sface import sface_folder
 from testbed.warps import held
-from testbed.watching import watch
+from testbed.watching import observer, watch
 
 
 @pytest.fixture(scope="module")
@@ -47,6 +47,16 @@ def test_a_turn_to_the_persons_own_left_is_positive(corpus):
         assert abs(poses[0].yaw) < 8
         assert sign * poses[-1].yaw > 1.5 * TURN_DEG
         assert [pose.at_s for pose in poses] == sorted({pose.at_s for pose in poses})
+
+
+def test_each_try_measures_turns_from_its_own_rest(corpus):
+    frames, watching = clip(corpus / "s29/live-04.mp4", seconds=3, fps=8), observer()
+    settling = [at(frame, n / 8) for n, frame in enumerate(frames[::-1])]
+    rest = watch(settling, Wants(poses=True, resting=True), watching).poses[-1]
+    turning = (at(frame, (len(settling) + n) / 8) for n, frame in enumerate(frames))
+    turned = watch(turning, Wants(poses=True), watching).poses[-1]
+    assert abs(rest.yaw) < 8
+    assert turned.yaw > 1.5 * TURN_DEG
 
 
 def test_a_turn_too_quick_for_two_views_to_align_still_counts(corpus):

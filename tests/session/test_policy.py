@@ -55,6 +55,16 @@ def test_the_person_comes_back_with_no_lapse_even_at_the_last_moment():
     assert all(change.authenticated for change in driver.changes[since:])
 
 
+@pytest.mark.parametrize(("outcome", "excused"), [("same", True), ("unsure", False)])
+def test_a_glance_at_the_camera_starts_the_time_again_only_if_it_matches(outcome, excused):
+    driver = sitting()
+    away(driver, 10)
+    driver.windows(None)
+    driver.compare(outcome)
+    driver.windows(LIVE)
+    assert away(driver, 10).authenticated is excused
+
+
 @pytest.mark.parametrize(
     ("outcome", "score", "bursts"),
     [("different", LIVE, 1), ("unsure", LIVE, 3), ("same", ATTACK, 1)],

@@ -119,6 +119,14 @@ def test_the_networks_fault_costs_no_try_but_not_for_ever(fault):
     assert tries == [TRIES] * FREE_FAILURES + [TRIES - 1]
 
 
+def test_a_move_that_is_never_read_is_not_blamed_on_the_connection():
+    driver = Driver(challenge=True)
+    driver.go_live()
+    assert wants(driver.session, driver.now_s).resting
+    driver.stay(10)
+    assert driver.challenge.reason == "too_slow"
+
+
 def test_a_challenge_that_cannot_be_seen_names_the_problem():
     driver = Driver(challenge=True)
     driver.go_live()

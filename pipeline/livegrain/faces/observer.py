@@ -87,7 +87,7 @@ class Observer:
             return seen
         if not (followed := self._continuity.followed):
             return seen
-        if wants.poses and (poses := self._poses.read(frame, track.box)):
+        if wants.poses and (poses := self._poses.read(frame, track.box, wants.resting)):
             seen.append(Poses(self._stamp, poses))
         if self._last_cropped and now.seconds_since(self._last_cropped) > GAP_S:
             self._builder.interrupt()

@@ -21,8 +21,8 @@ def keep_realtime(session: Session, now_s: float) -> Session:
     if session.challenging:
         session = follow_poses(session, (), now_s)
     # Poses pass the queues, so they can go on arriving while nothing looks for a spoof.
-    if session.challenging and now_s - (session.voted_s or 0.0) > MAX_AGE_S:
-        session = fail_attempt(session, _obstacle(session), now_s)
+    if session.challenging and not _is_scored(session, now_s):
+        session = fail_attempt(session, _obstacle(session, now_s), now_s)
     realtime = session.realtime
     if now_s > realtime.deadline_s:
         realtime = realtime.missed(now_s)
@@ -56,7 +56,9 @@ def follow_poses(session: Session, poses: Sequence[Pose], now_s: float) -> Sessi
         return replace(session, realtime=passed)
     if attempt.outcome:
         unseen = attempt.outcome == "unseen"
-        return fail_attempt(session, _obstacle(session) if unseen else attempt.outcome, now_s)
+        return fail_attempt(
+            session, _obstacle(session, now_s) if unseen else attempt.outcome, now_s
+        )
     return session
 
 
@@ -156,9 +158,16 @@ def _can_answer(session: Session, now_s: float) -> bool:
     return known and liveness(session, now_s).state is State.LIVE
 
 
-def _obstacle(session: Session) -> str:
+def _obstacle(session: Session, now_s: float) -> str:
     """Why the person's moves could not be seen."""
-    return session.problem.value if session.problem else "connection"
+    if session.problem:
+        return session.problem.value
+    # With windows still coming, it was a turn that never showed depth.
+    return "too_slow" if _is_scored(session, now_s) else "connection"
+
+
+def _is_scored(session: Session, now_s: float) -> bool:
+    return now_s - (session.voted_s or 0.0) <= MAX_AGE_S
 
 
 def _rng(session: Session, now_s: float, purpose: str = "") -> random.Random:

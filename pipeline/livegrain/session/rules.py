@@ -207,8 +207,11 @@ def _conclude_continuous(session: Session, now_s: float) -> Session:
         session = replace(proofs.count_failure(session, now_s), caught=True)
     if not (seen.authenticated and policy.excuses_absence):
         return replace(session, absence=None) if session.absence else session
-    if seen.state is State.LIVE and session.identity.verified(now_s):
-        until_s = session.ledger.recent[-1].at_s + policy.away_s
+    # A glance up from the page is too short for a majority, but it ends that absence.
+    recent = session.ledger.recent
+    present = seen.state is State.LIVE or (recent and all(vote.live for vote in recent))
+    if present and session.identity.verified(now_s):
+        until_s = recent[-1].at_s + policy.away_s
         flowing_s = session.absence.flowing_s if session.absence else -math.inf
         return replace(session, absence=Absence(until_s, flowing_s))
     return session

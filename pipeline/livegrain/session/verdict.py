@@ -94,10 +94,12 @@ def valid_until_s(session: Session, now_s: float) -> float:
 
 def wants(session: Session, now_s: float) -> Wants:
     """What ingest should send now, beyond the crops."""
+    attempt = session.realtime.attempt
     return Wants(
         context=session.ledger.in_doubt(session.rule),
         portrait=_match_due(session, now_s),
-        poses=session.challenging,
+        poses=attempt is not None,
+        resting=attempt is not None and attempt.reader is None,
         other_faces=session.options.policy.other_faces != "block",
         wrong_face=session.identity.mismatches > 0,
     )

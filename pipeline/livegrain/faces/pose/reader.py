@@ -10,7 +10,6 @@ from livegrain.faces.detect.mesh import FaceMesh
 from livegrain.faces.pose.limits import LIMITS
 from livegrain.faces.pose.parallax import shows_depth, tilt_deg, view_of
 from livegrain.messages import Floats, Pose
-from livegrain.session.challenge import STEP_S
 from livegrain.session.moves import TURN_DEG
 from livegrain.video import Frame
 
@@ -33,21 +32,24 @@ _RIGID = [10, 33, 263, 234, 454, 168, 2]
 class PoseReader:
     """One session's poses.
 
-    A turn is reported only once its pixels have shown depth, against the first view or a more
-    frontal one. Until then a slight one reads as only a few degrees, and a wide one as nothing.
+    A turn is reported only once its pixels have shown depth, against the view at rest. Until
+    then a slight one reads as only a few degrees, and a wide one as nothing.
     """
 
     def __init__(self, mesh: FaceMesh) -> None:
         self._mesh = mesh
         self._landmarks: Floats | None = None
         self._read_s = -math.inf
-        self._frontal: tuple[float, Floats, Floats] | None = None  # its yaw, points and view
+        self._rest: tuple[float, Floats, Floats] | None = None  # its yaw, points and view
         self._proven_side = 0.0
 
-    def read(self, frame: Frame, box: Box) -> tuple[Pose, ...]:
-        """The pose in this frame, or nothing if it cannot be read."""
-        if frame.arrived_s - self._read_s > STEP_S:
-            self._frontal = None  # it was an earlier challenge's
+    def read(self, frame: Frame, box: Box, resting: bool) -> tuple[Pose, ...]:
+        """The pose in this frame, or nothing if it cannot be read.
+
+        While `resting`, no move counts yet, and each frame becomes the view at rest.
+        """
+        if resting:
+            self._rest = None
         if frame.arrived_s - self._read_s > LIMITS.forget_s:
             self._landmarks, self._proven_side = None, 0.0
         self._read_s = frame.arrived_s
@@ -59,10 +61,10 @@ class PoseReader:
 
     def _proven_yaw(self, frame: Frame, landmarks: Floats) -> float | None:
         yaw, points = yaw_deg(landmarks), landmarks[list(_PLANE), :2]
-        if not self._frontal:
-            self._frontal = (yaw, points, view_of(frame, points, _PLACES))
-        frontal_deg, frontal_points, frontal = self._frontal
-        turn_deg = yaw - frontal_deg
+        if not self._rest:
+            self._rest = (yaw, points, view_of(frame, points, _PLACES))
+        rest_deg, rest_points, rest_view = self._rest
+        turn_deg = yaw - rest_deg
         if abs(turn_deg) <= LIMITS.unproven_deg:
             self._proven_side = 0.0
             return yaw
@@ -70,17 +72,14 @@ class PoseReader:
         if side * yaw >= LIMITS.beyond_photos_deg:
             self._proven_side = side
         elif side != self._proven_side:
-            excess_deg = tilt_deg(frontal_points, points) - abs(turn_deg)
+            excess_deg = tilt_deg(rest_points, points) - abs(turn_deg)
             solid = excess_deg < LIMITS.excess_tilt_deg and shows_depth(
-                frontal, view_of(frame, points, _PLACES), turn_deg
+                rest_view, view_of(frame, points, _PLACES), turn_deg
             )
             self._proven_side = side if solid else 0.0
         if self._proven_side:
-            # Without that proof, a photo of a turned head could be tilted back to the front.
-            if abs(yaw) < abs(frontal_deg):
-                self._frontal = (yaw, points, view_of(frame, points, _PLACES))
             return yaw
-        return frontal_deg + side * LIMITS.unproven_deg if abs(turn_deg) < TURN_DEG else None
+        return rest_deg + side * LIMITS.unproven_deg if abs(turn_deg) < TURN_DEG else None
 
 
 def pose_of(frame: Frame, landmarks: Floats, yaw: float) -> Pose:
