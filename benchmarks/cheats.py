@@ -18,13 +18,13 @@ from benchmarks.__main__ import SHARED
 from testbed import footage
 from testbed.browser import chromium, start_demo, wait_for_status
 from testbed.cheats import CHEATS, pass_challenge
-from testbed.performer import TAKE, perform
+from testbed.performer import CLIP, perform
 from testbed.server import serve
 from testbed.sface import sface_folder
 
 WATCH_S = 40
-# Each one's take and start. The first begins with the head well away from where it rests.
-RECORDINGS = {"same": (TAKE, 5.8), "other": ("long/s01-1.mp4", 0.0)}
+# Each one's clip and start. The first begins with the head well away from where it rests.
+RECORDINGS = {"same": (CLIP, 5.8), "other": ("long/s01-1.mp4", 0.0)}
 COLUMNS = (
     "person recorded",
     "change",
@@ -79,8 +79,8 @@ def main() -> None:
         sync_playwright() as playwright,
     ):
         for person in args.person:
-            take, start_s = RECORDINGS[person]
-            frames = footage.clip(args.corpus / take, start_s, fps=15)
+            path, start_s = RECORDINGS[person]
+            frames = footage.clip(args.corpus / path, start_s, fps=15)
             lasting = footage.back_and_forth(frames, WATCH_S + 10)
             camera = footage.write_y4m(Path(folder, "recording.y4m"), lasting, size=(640, 480))
             for name in args.cheat:

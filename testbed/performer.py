@@ -1,6 +1,6 @@
 """A camera in Chromium that shows a real person following the challenge's prompts.
 
-The turns and the lifted chin are stretches of one take, each joined to the resting face by a short
+The turns and the lifted chin are stretches of one clip, each joined to the resting face by a short
 dissolve. Nobody in the corpus makes all five moves, so coming nearer is a zoom and the open mouth
 is drawn. This tests the path from a prompt to a pass, and says nothing of how real people fare.
 """
@@ -18,8 +18,8 @@ from testbed import footage
 from testbed.effects import zoomed
 from testbed.watching import detector, face_box
 
-TAKE = "long/s09-1.mp4"
-# From where the head faces the camera to the end of the move, in seconds of the take.
+CLIP = "long/s09-1.mp4"
+# From where the head faces the camera to the end of the move, in seconds of the clip.
 REST_S = (29.2, 30.8)
 MOVES_S = {"left": (12.0, 12.45), "right": (8.1, 8.5), "up": (10.65, 9.5)}
 DRAWN_FRAMES = 6
@@ -30,15 +30,15 @@ SCRIPT = Path(__file__).with_suffix(".js")
 
 def perform(page, corpus):
     """Makes the performer the default camera of `page`, which gains `window.performer`."""
-    page.add_init_script(f"({SCRIPT.read_text()})({_pictures(corpus / TAKE)})")
+    page.add_init_script(f"({SCRIPT.read_text()})({_pictures(corpus / CLIP)})")
 
 
 @cache
 def _pictures(path):
-    take = footage.clip(path)
+    filmed = footage.clip(path)
 
     def stretch(from_s, to_s):
-        frames = [each for each in take if min(from_s, to_s) <= each.time_s <= max(from_s, to_s)]
+        frames = [each for each in filmed if min(from_s, to_s) <= each.time_s <= max(from_s, to_s)]
         return frames if from_s < to_s else frames[::-1]
 
     rest = stretch(*REST_S)

@@ -54,13 +54,13 @@ def cameras(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def live_take(corpus):
+def live_frames(corpus):
     return footage.clip(corpus / "long/s09-1.mp4", seconds=8, fps=15)
 
 
 @pytest.fixture(scope="session")
-def live_camera(cameras, live_take):
-    return cameras("live", round_trip(live_take))
+def live_camera(cameras, live_frames):
+    return cameras("live", round_trip(live_frames))
 
 
 @pytest.fixture(scope="module")

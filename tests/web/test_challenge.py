@@ -42,5 +42,7 @@ def test_a_person_who_runs_out_of_tries_is_told_why_and_can_be_given_more(
 
     page.get_by_role("button", name="Grant more tries").click()
     expect(detail(page)).to_contain_text("Tries left: 3.")
+    page.evaluate("() => { performer.answer = (move) => move; }")
     press_ready(page)
-    expect(page.locator("[part=cue]")).to_be_visible()
+    pass_challenge(page)
+    server.wait_for(session, authenticated=True)

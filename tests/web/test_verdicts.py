@@ -23,8 +23,8 @@ def ingest(request, corpus):
 @pytest.fixture(scope="module")
 def attack_browser(playwright, cameras, corpus):
     # Every frame at 15 fps is slow motion, which puts off the moment when the loop shows.
-    take = list(footage.timed(footage.clip(corpus / "s04/replay-01.mp4"), 15))
-    with chromium(playwright, cameras("attack", round_trip(take))) as launched:
+    frames = list(footage.timed(footage.clip(corpus / "s04/replay-01.mp4"), 15))
+    with chromium(playwright, cameras("attack", round_trip(frames))) as launched:
         yield launched
 
 
