@@ -4,9 +4,9 @@ import pytest
 
 from livegrain.faces.box import Box
 from livegrain.messages import Break, Problem
-from testbed.effects import dimmed, shifted, swaying, with_photo
+from testbed.effects import dimmed, shifted, swaying, with_photo, zoomed
 from testbed.footage import back_and_forth, clip, fitted, joined, scenery
-from testbed.watching import watch
+from testbed.watching import face_box, watch
 
 
 @pytest.fixture(scope="module")
@@ -93,3 +93,10 @@ def test_a_like_man_in_the_same_place_is_a_break(corpus, cut_s):
     before = clip(corpus / "s30/live-01.mp4", seconds=cut_s)
     (stamp,) = watch(joined(before, clip(corpus / "s30/live-03.mp4"))).breaks
     assert 0 < stamp.at_s - before[-1].time_s <= 1.5
+
+
+@pytest.mark.parametrize("jolt", [0.02, 0.05, 0.1])
+def test_a_jolt_just_before_a_swap_does_not_pass_it_off_as_motion(corpus, jolt):
+    before, after = (clip(corpus / f"s31/live-{n}.mp4", seconds=2, fps=8) for n in ("01", "08"))
+    before[-1] = zoomed(before[-1], face_box(before[-1]), 1 + 3 * jolt)
+    assert watch(joined(before, after)).breaks

@@ -20,7 +20,8 @@ class CutDetector:
     def __init__(self, first: Appearance) -> None:
         self._followed = deque([first])
         self._held: list[Appearance] = []
-        self._nearest = math.inf  # between any held frame and any followed one
+        # From a followed frame to the newest held one, the largest step of the gentlest way.
+        self._nearest = math.inf
         self._likeness = 0.0  # the face's, across the step that began the hold
         self.unusual = False  # the last step that was held was large for this picture
 
@@ -31,16 +32,18 @@ class CutDetector:
         their own neighbours. So a lively picture is allowed more than a still one.
         """
         self._likeness = self._likeness if self._held else likeness
+        first, step = self._nearest, now.distance(self._held[-1]) if self._held else math.inf
         self._held.append(now)
-        self._nearest = min(self._nearest, *(now.distance(known) for known in self._followed))
+        # A held frame vouches for the next only across their own step, or a jolt could hide a cut.
+        self._nearest = min(max(first, step), *(now.distance(known) for known in self._followed))
         since_s = self._followed[-1].time_s - LIMITS.motion_s
         before = _motion((k for k in self._followed if k.time_s >= since_s), STILL_DISTANCE)
         after = _motion(self._held, max(STILL_DISTANCE, LIMITS.kept_motion * before))
         ratio = np.interp(self._likeness, LIMITS.cut_likenesses, LIMITS.cut_ratios)
         allowed = float(ratio) * math.sqrt(before * after)
-        # A quick turn from rest to rest has no motion on either side, but it needs two steps.
+        # A quick turn from rest to rest has no motion on either side, but it has two like steps.
         if len(self._held) == 2 and self._likeness >= LIMITS.onward_likeness:
-            allowed = max(allowed, LIMITS.onward_ratio * now.distance(self._held[0]))
+            allowed = max(allowed, LIMITS.onward_ratio * min(first, step))
         self.unusual = self._nearest > LIMITS.unusual_ratio * before
         return self._nearest <= min(allowed, LIMITS.cut_distance)
 
