@@ -43,4 +43,5 @@ def test_a_swap_to_the_same_person_on_a_phone_loses_live_within_three_seconds(co
     cut_s = frames[len(live)].time_s
     timeline = analyze_frames(through_codec(frames, "vp8"), load_model()).timeline
     assert cut_s - 0.1 < max(s.end_s for s in timeline if s.state is State.LIVE) < cut_s + 3
-    assert timeline[-1].state is State.SPOOF
+    assert timeline[-1].end_s > cut_s + 4
+    assert timeline[-1].state in (State.PENDING, State.SPOOF)

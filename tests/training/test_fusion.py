@@ -76,12 +76,12 @@ def test_memorised_clips_do_not_pass_for_accuracy():
     assert bundle.info.rule.terms[0].weight < 3
 
 
-def test_texture_earns_its_say_within_bounds():
-    def limit(cue):
-        some = clips_with(0.0, cue)
-        return fuse(TEXTURE, some, some[:12], {}, RECIPE).info.rule.terms[2].limit
-
-    assert (limit(5.0), limit(-5.0)) == (0.5, 0.1)
+def test_even_perfect_texture_only_breaks_ties():
+    some = clips_with(0.0, texture_cue=5.0)
+    rule = fuse(TEXTURE, some, some[:12], {}, RECIPE).info.rule
+    assert [rule.score({"texture": cue}) for cue in (-50, -5, 5)] == pytest.approx(
+        [-0.1, -0.1, 0.1]
+    )
 
 
 def test_a_dev_split_is_not_fitted_on():

@@ -22,7 +22,7 @@ def views(count, live, seed, scene=PORTRAIT):
     return list(draw_views([scene] * count, live, np.random.default_rng(seed)))
 
 
-@pytest.mark.parametrize(("live", "held"), [(True, 2), (False, 0)])
+@pytest.mark.parametrize(("live", "held"), [(True, 1), (False, 0)])
 def test_only_live_faces_are_turned_into_attacks(live, held):
     kinds = Counter(kind for kind, *_ in views(4, live, 0))
     assert (kinds["varied"], kinds["close"], kinds["held"]) == (8, 4, held)

@@ -33,7 +33,7 @@ PICTURES = (
     PictureSpec("context", scale=3.5, size_px=140, layers=(4, 6, 8, 10, 12)),
     PictureSpec("face", scale=1.35, size_px=168, layers=(2, 4, 6, 8), pooling="class"),
 )
-# Beside the picture scorers, texture only settles close calls. Held out by site, this small model
+# Beside the picture scorers, texture only breaks ties. Held out by site, this small model
 # ranks clips no worse than the paper's: fine colour bins mostly learn the room.
 _FUSED = {
     "fps": SERVING_FPS,

@@ -17,7 +17,7 @@ from livegrain.spec import SERVING_FPS
 from livegrain.video import Frame
 from livegrain.video.codec import Channel
 
-_FACE_PX = 64, 240
+_FACE_PX = 64, 300
 _LONGEST_PX, _SHORTEST_PX = 640, 16
 _LUMA = np.array([[0.299, 0.587, 0.114]])
 

@@ -34,8 +34,8 @@ if TYPE_CHECKING:
 Views = dict[str, Floats]  # by `recipe.View`: (views, every picture's values in turn)
 Specs = tuple[PictureSpec, ...]
 
-_FRAMES = 6
-_STILL_DRAWS = 2
+_FRAMES = 12
+_STILL_DRAWS = 4
 _SOURCES = ("training/augment/*.py",)
 
 
@@ -102,7 +102,7 @@ def _sample(frames: Iterable[Frame], rng: Generator) -> list[Frame]:
 def draw_views(
     scenes: Sequence[Scene], live: bool, rng: Generator
 ) -> Iterator[tuple[str, Frame, Box]]:
-    """Of each scene, two `varied` views and a `close` one. Every other live one gives a `held` one.
+    """Two `varied` views of each scene, a `close` one, and of every fourth live one a `held` one.
 
     A close view cuts the bezel away from most attacks, so the heads must look at the face too.
     """
@@ -111,9 +111,9 @@ def draw_views(
         return reframed(scene, log_uniform(rng, 2.6, 5), 1.3, rng)
 
     for number, scene in enumerate(scenes):
-        close = reframed(scene, log_uniform(rng, 1.45, 2.1), 2.5, rng)
+        close = reframed(scene, log_uniform(rng, 1.45, 2.1), 4, rng)
         for kind, framed in (("varied", wide(scene)), ("varied", wide(scene)), ("close", close)):
             yield kind, *filmed(with_backdrop(framed, rng), rng)
-        if live and number % 2 == 0:
+        if live and number % 4 == 0:
             shown = wide(scenes[rng.integers(len(scenes))])
             yield "held", *filmed(held_before(wide(scene), shown, rng), rng)

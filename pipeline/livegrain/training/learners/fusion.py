@@ -23,18 +23,18 @@ from livegrain.training.datasets.clips import Clip
 from livegrain.training.datasets.splits import Fold, folds, has_both_classes
 from livegrain.training.evaluation.metrics import equal_error
 from livegrain.training.extract.features import ClipFeatures, Windows
-from livegrain.training.learners.head import SERVED, Head, clip_weights, fit_head, gather, joined
+from livegrain.training.learners.head import SERVED, Head, clip_weights, fit_head, gather
 from livegrain.training.recipe import Recipe
 
 _INNER_FOLDS = 5
 # A glance is asked only about a face that is still like its baseline, which few attacks are.
 _GLANCE_MISSES = 0.05
 # The rest are in log-odds. Texture scores shift from camera to camera by more than they differ
-# between the classes, so they settle close calls and never overrule a clear picture score.
-_TEXTURE_LIMITS = (0.1, 0.5)
+# between the classes, so they only break ties. A limit fitted on a few sites did worse on others.
+_TEXTURE_LIMIT = 0.1
 # `spoof` is an accusation, so it needs long odds. Between that and `live` is `pending`.
 _SPOOF_MARGIN = 3.0
-_HIGH_MARGIN = 1.5
+_HIGH_MARGIN = 1.0
 _PHOTO_MARGIN = 0.5
 
 
@@ -63,11 +63,11 @@ def fuse(
 
     # The views count too, so that the odds hold on other cameras than the footage's own.
     scores = [blind.score(_real(examples[clip])) for clip, blind in unseen.items()]
-    live, weights = _labels_and_weights(list(unseen), scores)
-    pooled = np.concatenate(scores)
-    gain, shift = _logistic([pooled, np.ones_like(pooled)], 0, live, weights, (1, 12), (-12, 12))
+    counts, pooled = list(map(len, scores)), np.concatenate(scores)
+    live = np.repeat([clip.is_live for clip in unseen], counts)
+    gain, shift = _log_odds(pooled, live, clip_weights(list(unseen), counts))
     terms = [Term(spec.name, gain) for spec in specs]
-    terms.append(_texture_term(texture, dev, unseen, gain, shift))
+    terms.append(_texture_term(texture, dev))
 
     own: dict[str, Any] = {}
     for spec, weight in zip(specs, np.split(head.weight, np.cumsum(sizes)[:-1]), strict=True):
@@ -76,7 +76,7 @@ def fuse(
     if (floor := _glance_floor(examples, glances, unseen, -shift / gain)) is not None:
         own |= {"glance.weight": glance.weight, "glance.bias": glance.bias, "glance.floor": floor}
         # A glance at its floor is just out of doubt, whatever the texture.
-        centre = floor - (_HIGH_MARGIN + _TEXTURE_LIMITS[1] - shift) / gain
+        centre = floor - (_HIGH_MARGIN + _TEXTURE_LIMIT - shift) / gain
         terms.append(Term(GLANCE, gain, centre))
     rule = VoteRule(-shift, tuple(terms), spoof_margin=_SPOOF_MARGIN, high_margin=_HIGH_MARGIN)
 
@@ -143,48 +143,20 @@ def _glance_floor(
     return float(np.quantile(scores, 1 - _GLANCE_MISSES)) if scores else None
 
 
-def _texture_term(
-    texture: Bundle,
-    dev: Sequence[ClipFeatures],
-    unseen: Mapping[Clip, Head],
-    gain: float,
-    shift: float,
-) -> Term:
+def _texture_term(texture: Bundle, dev: Sequence[ClipFeatures]) -> Term:
     """Texture has its full say at one deviation from its own threshold."""
     score = texture_scorer(texture.info.classifier, texture.part(TEXTURE))
     batches = Windows(dev, texture.info.capture.features).batches()
-    centre = texture.info.rule.threshold
-    leads = np.concatenate(list(map(score, batches))) - centre
-    deviation = max(float(leads.std()), 1e-6)
-    pictures = [
-        unseen[features.clip].score(np.array([joined(last) for _, last in features.pairs]))
-        for features in dev
-    ]
-    live, weights = _labels_and_weights([features.clip for features in dev], pictures)
-    odds = gain * np.concatenate(pictures) + shift
-    (limit,) = _logistic([np.clip(leads / deviation, -1, 1)], odds, live, weights, _TEXTURE_LIMITS)
-    return Term(TEXTURE, limit / deviation, centre, limit)
+    deviation = max(float(np.concatenate(list(map(score, batches))).std()), 1e-6)
+    return Term(TEXTURE, _TEXTURE_LIMIT / deviation, texture.info.rule.threshold, _TEXTURE_LIMIT)
 
 
-def _labels_and_weights(
-    clips: Sequence[Clip], scores: Sequence[NDArray[Any]]
-) -> tuple[NDArray[Any], NDArray[Any]]:
-    counts = list(map(len, scores))
-    return np.repeat([clip.is_live for clip in clips], counts), clip_weights(clips, counts)
+def _log_odds(scores: NDArray[Any], live: NDArray[Any], weights: NDArray[Any]) -> list[float]:
+    """A logistic fit's gain and shift, within bounds that also hold when the classes separate."""
+    signs, exact = np.where(live, 1, -1), scores.astype(np.float64)
 
+    def loss(line: NDArray[Any]) -> float:
+        return float(weights @ np.logaddexp(0, -signs * (line[0] * exact + line[1])))
 
-def _logistic(
-    columns: Sequence[NDArray[Any]],
-    offset: NDArray[Any] | float,
-    live: NDArray[Any],
-    weights: NDArray[Any],
-    *bounds: tuple[float, float],
-) -> list[float]:
-    """The columns' coefficients, within bounds that also hold when the classes separate."""
-    table, signs = np.column_stack(columns).astype(np.float64), np.where(live, 1, -1)
-
-    def loss(coefficients: NDArray[Any]) -> float:
-        return float(weights @ np.logaddexp(0, -signs * (table @ coefficients + offset)))
-
-    found = minimize(loss, np.mean(bounds, axis=1), bounds=bounds).x
+    found = minimize(loss, (6.5, 0), bounds=((1, 12), (-12, 12))).x
     return [round(float(value), 4) for value in found]

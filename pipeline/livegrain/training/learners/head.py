@@ -30,7 +30,7 @@ class Head(NamedTuple):
         return np.asarray(embeddings[:, : len(self.weight)] @ self.weight + self.bias, np.float32)
 
 
-def joined(burst: VectorBurst) -> Floats:
+def _joined(burst: VectorBurst) -> Floats:
     """The embeddings of its pictures, in the order of the model's."""
     return np.concatenate([*burst.embeddings.values()])
 
@@ -42,7 +42,7 @@ def gather(
     served: dict[Clip, list[NDArray[Any]]] = {}
     for features in extracted:
         found = served.setdefault(features.clip, [])
-        found += [joined(burst) for burst in features.bursts if burst.embeddings]
+        found += [_joined(burst) for burst in features.bursts if burst.embeddings]
     examples = {}
     for clip, found in served.items():
         own = {kind: some for kind, some in views.get(clip, {}).items() if kind in kinds}
