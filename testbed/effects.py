@@ -1,6 +1,5 @@
 """Things done to footage: bad light, blur, noise, a hand, a second face, a tilted photo."""
 
-import math
 from dataclasses import replace
 
 import cv2
@@ -51,14 +50,6 @@ def zoomed(frame, box, factor):
     shift = 1 - factor
     matrix = [[factor, 0, box.x * shift], [0, factor, box.y * shift], [0, 0, 1]]
     return warped(frame, np.array(matrix))
-
-
-def tilted(frame, box, yaw_deg, shear=0.0, distance=3.0):
-    """The frame as a flat photo, turned about the face, `distance` face sides from the lens."""
-    yaw = math.radians(yaw_deg)
-    turn = [[math.cos(yaw), shear, 0], [0, 1, 0], [math.sin(yaw) / (distance * box.side), 0, 1]]
-    centre = np.array([[1, 0, box.x], [0, 1, box.y], [0, 0, 1]])
-    return warped(frame, centre @ turn @ np.linalg.inv(centre))
 
 
 def dimmed(frame, stops):

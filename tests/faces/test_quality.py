@@ -12,7 +12,6 @@ from testbed.footage import back_and_forth, clip, fitted
 from testbed.watching import detector, watch
 
 FAULTS = {
-    Problem.NO_FACE: lambda frame, box: effects.shifted(frame, 0, frame.height - box.y - 10),
     Problem.TOO_DARK: lambda frame, box: dimmed(frame, 8),
     Problem.BACKLIT: lambda frame, box: effects.backlit(frame, box, 6),
     Problem.BLURRED: lambda frame, box: effects.blurred(frame, box.side / 18),

@@ -80,10 +80,6 @@ class Gates:
         largest_px = limits.max_face_share * min(frame.width, frame.height)
         if track.box.side * margin(Problem.TOO_NEAR) > largest_px:
             return Problem.TOO_NEAR
-        x, y, side = track.box
-        inside_px = min(x, y, frame.width - x, frame.height - y)
-        if inside_px < limits.edge_sides * side * margin(Problem.NO_FACE):
-            return Problem.NO_FACE
         luma = np.asarray(cv2.resize(crop[:px], (_PX, _PX), interpolation=cv2.INTER_AREA), np.uint8)
         highlight = _level(luma[_INNER], 0.95)
         silhouette = highlight < limits.silhouette_level * margin(Problem.BACKLIT)

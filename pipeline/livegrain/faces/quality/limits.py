@@ -15,7 +15,6 @@ class QualityLimits:
     min_sharpness: float = 0.365
     min_face_px: int = 42
     max_face_share: float = 1.1  # of the frame's shorter side
-    edge_sides: float = 0.2  # a face whose centre is nearer the frame's edge is partly outside
     mask_chroma: float = 24  # how much redder than a mask the brow is
     slow_step_s: float = 0.42  # between frames; a 5 fps camera that drops one is within it
     slow_steps: int = 3
