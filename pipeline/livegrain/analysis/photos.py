@@ -5,7 +5,6 @@ This is weaker than video: there is no second look, no texture over time and no 
 
 from functools import cache
 from pathlib import Path
-from typing import Literal
 
 from livegrain.analysis.outcome import Analysis
 from livegrain.errors import InputError
@@ -16,6 +15,7 @@ from livegrain.faces.thumbnail import Thumbnail
 from livegrain.faces.track.tracker import Tracker
 from livegrain.messages import Wants
 from livegrain.models.model import Model
+from livegrain.session.policy import Strictness
 from livegrain.session.windows import Vote
 from livegrain.video import Frame
 from livegrain.video.bars import Bars
@@ -25,9 +25,7 @@ _LONGEST_PX = 1280
 _detector = cache(FaceDetector)
 
 
-def analyze_photo(
-    path: str | Path, model: Model, strictness: Literal["normal", "high"] = "normal"
-) -> Analysis:
+def analyze_photo(path: str | Path, model: Model, strictness: Strictness = "normal") -> Analysis:
     """Raises `InputError` if the photo cannot be read, or the model has no picture scorer.
 
     The timeline is empty, because a photo authenticates no one.

@@ -6,7 +6,7 @@ That blindness is what bounds a recording's odds: it gives one series, whatever 
 import math
 import statistics
 from collections.abc import Sequence
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple
 
 import msgspec
 from msgspec.structs import replace
@@ -63,8 +63,12 @@ class MoveReader(Stored, frozen=True):
 
     def is_still(self, poses: Sequence[Pose]) -> bool:
         """The lips may move, since people read prompts aloud."""
-        moves = [m for m in get_args(Move) if m != "mouth"]
-        return all(abs(self.extents(pose)[move]) < _STILL for pose in poses for move in moves)
+        return all(
+            abs(extent) < _STILL
+            for pose in poses
+            for move, extent in self.extents(pose).items()
+            if move != "mouth"
+        )
 
     def progress(self, move: Move) -> float:
         return 0.0 if self.returning else min(max(self.extents(self.latest)[move], 0.0), 1.0)

@@ -3,12 +3,12 @@
 import math
 import sys
 from collections.abc import Iterable, Mapping
-from typing import Literal
 
 import msgspec
 from msgspec.structs import replace
 
 from livegrain.messages import State
+from livegrain.session.policy import Strictness
 
 VOTING_WINDOWS = 5
 MAJORITY_WINDOWS = VOTING_WINDOWS // 2 + 1
@@ -41,7 +41,7 @@ class VoteRule(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     spoof_margin: float = 0.0  # a score within this below the threshold is neither live nor spoof
     high_margin: float = 0.0  # how much `strictness: high` raises the threshold
 
-    def at(self, strictness: Literal["normal", "high"]) -> "VoteRule":
+    def at(self, strictness: Strictness) -> "VoteRule":
         if strictness == "normal":
             return self
         return replace(self.raised(self.high_margin), high_margin=0.0)

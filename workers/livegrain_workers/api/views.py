@@ -12,7 +12,7 @@ from livegrain.session.challenge import Action
 from livegrain.session.realtime import Cause, Status
 from livegrain.session.record import Assurance, Mode, Result, Session
 from livegrain.session.verdict import Verdict, verdict
-from livegrain.session.votes import VOTING_WINDOWS
+from livegrain.session.votes import MAJORITY_WINDOWS, VOTING_WINDOWS
 from livegrain.session.windows import Vote
 
 _DEMO_VOTES = 40
@@ -79,7 +79,7 @@ class BrowserView(BaseModel):
     @staticmethod
     def of(session: Session, now_s: float, votes: Sequence[Vote]) -> "BrowserView":
         seen, options = verdict(session, now_s), session.options
-        needed = VOTING_WINDOWS if options.mode == "check" else VOTING_WINDOWS // 2 + 1
+        needed = VOTING_WINDOWS if options.mode == "check" else MAJORITY_WINDOWS
         return BrowserView(
             session=session.id,
             mode=options.mode,

@@ -6,7 +6,6 @@ of the log was acknowledged, and doubles as a lease, so a dead worker's deliveri
 
 import asyncio
 import contextlib
-import hashlib
 import logging
 from datetime import UTC, datetime
 
@@ -22,7 +21,7 @@ from livegrain.session.record import Session
 from livegrain.session.timeline import Change
 from livegrain_workers import metrics
 from livegrain_workers.settings import Settings
-from livegrain_workers.storage.sessions import Store, log_name
+from livegrain_workers.storage.sessions import Store, log_name, url_digest
 
 log = logging.getLogger(__name__)
 
@@ -82,7 +81,7 @@ class WebhookSender:
     async def _catch_up(self, session: Session, url: str) -> bool:
         """True if the address has acknowledged everything in `session`."""
         broker = self._store.broker
-        key = f"cursor:{session.id}:{hashlib.sha256(url.encode()).hexdigest()[:12]}"
+        key = f"cursor:{session.id}:{url_digest(url)}"
         (stored,) = await broker.get([key])
         cursor = decode(stored, _Cursor) if stored else _Cursor()
 

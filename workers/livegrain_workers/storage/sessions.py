@@ -49,7 +49,7 @@ class Store:
         self.open = Shards("open", settings.shards)  # due when a state may lapse
         # Due when a webhook may be owed. Each address has its own, so that none waits for another.
         self.outboxes = {
-            url: Shards(f"outbox:{hashlib.sha256(url.encode()).hexdigest()[:12]}", settings.shards)
+            url: Shards(f"outbox:{url_digest(url)}", settings.shards)
             for url in map(str, settings.webhook_urls)
         }
         self.throttle = Throttle(broker, settings.max_failures)
@@ -181,6 +181,11 @@ class Store:
             await self.broker.schedule(self.open.of(session.id), {session.id: 0}, add=False)
         for outbox in self.outboxes.values() if changes else ():
             await self.broker.schedule(outbox.of(session.id), {session.id: 0}, add=False)
+
+
+def url_digest(url: str) -> str:
+    """Names a webhook address in a key, since the address itself may hold a secret."""
+    return hashlib.sha256(url.encode()).hexdigest()[:12]
 
 
 def log_name(session_id: str) -> str:

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from livegrain.models.model import Model
 from livegrain.session.timeline import Span
-from livegrain.session.votes import VOTING_WINDOWS
+from livegrain.session.votes import MAJORITY_WINDOWS
 from livegrain.session.windows import Vote
 from livegrain.training.datasets.clips import Clip
 from livegrain.training.evaluation.metrics import Scores
@@ -20,7 +20,6 @@ from livegrain.training.evaluation.scored_clip import ScoredClip
 from livegrain.training.extract.features import ClipFeatures
 
 Unit = Literal["video", "window"]
-MAJORITY_WINDOWS = VOTING_WINDOWS // 2 + 1
 
 
 class Presentation(msgspec.Struct, frozen=True):
